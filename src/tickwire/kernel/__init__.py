@@ -1,0 +1,1 @@
+"""Time, the scheduler, random streams and units."""
