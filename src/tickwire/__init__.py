@@ -1,0 +1,90 @@
+"""tickwire: a fast, deterministic network simulator."""
+
+# ruff: noqa: E402
+from typing import TYPE_CHECKING, Any
+
+from tickwire import _extension
+
+_extension.shun_stale_extension()
+
+from tickwire.components.component import Component
+from tickwire.components.param import Param
+from tickwire.components.stage import Stage
+from tickwire.kernel.distributions import (
+    erlang,
+    exponential,
+    gamma,
+    lognormal,
+    normal,
+    pareto,
+    poisson,
+    randint,
+    triangular,
+    truncnormal,
+    uniform,
+    weibull,
+)
+from tickwire.kernel.errors import InputError
+from tickwire.kernel.timer import Timer
+from tickwire.net.application import Application
+from tickwire.net.host import Host, Router
+from tickwire.net.network import Network
+from tickwire.net.packet import Packet
+from tickwire.net.ppp import PppInterface
+from tickwire.net.queue import DropTailQueue, Queue
+from tickwire.net.udp_apps import UdpBasicApp, UdpEchoApp, UdpSink
+from tickwire.results.results import Results
+from tickwire.simulation.interrupt import Interrupted
+from tickwire.simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from tickwire.scenario import load
+
+__version__ = "0.1.0"
+
+compiled = _extension.why_uncompiled() is None
+"""Whether the hot modules run as compiled code."""
+
+__all__ = [
+    "Application",
+    "Component",
+    "DropTailQueue",
+    "Host",
+    "InputError",
+    "Interrupted",
+    "Network",
+    "Packet",
+    "Param",
+    "PppInterface",
+    "Queue",
+    "Results",
+    "Router",
+    "Simulation",
+    "Stage",
+    "Timer",
+    "UdpBasicApp",
+    "UdpEchoApp",
+    "UdpSink",
+    "compiled",
+    "erlang",
+    "exponential",
+    "gamma",
+    "load",
+    "lognormal",
+    "normal",
+    "pareto",
+    "poisson",
+    "randint",
+    "triangular",
+    "truncnormal",
+    "uniform",
+    "weibull",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "load":  # the parsers load on first use
+        from tickwire.scenario import load
+
+        return load
+    raise AttributeError(f"module 'tickwire' has no attribute {name!r}")

@@ -4,7 +4,7 @@ import math
 import re
 from fractions import Fraction
 from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, did_you_mean
 
@@ -95,6 +95,15 @@ def convert(value: float, unit: str, target: str) -> float:
     return value
 
 
+def number(value: Any, unit: str) -> float:
+    """Return a number as it is, and text such as "2.5ms" as a number of `unit`."""
+    if isinstance(value, str):
+        return float(parse(value, unit))
+    if not hasattr(value, "__float__"):
+        raise InputError(f"a number is needed, not {value!r}")
+    return float(value)
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str, target: str) -> Fraction:
     """Return the exact value of text such as "1s 250ms" in the unit `target`."""
@@ -103,13 +112,13 @@ def parse(text: str, target: str) -> Fraction:
     position = 1 if body.startswith(("-", "+")) else 0
     total = Fraction(0)
     while term := _TERM.match(body, position):
-        number, unit = sign * Fraction(term[1]), term[2]
+        amount, unit = sign * Fraction(term[1]), term[2]
         if unit == target:
-            total += number
+            total += amount
         elif unit in UNITS and _is_linear(unit) and _is_linear(target):
-            total += number * _ratio(unit, target)
+            total += amount * _ratio(unit, target)
         else:
-            total += Fraction(convert(float(number), unit, target))
+            total += Fraction(convert(float(amount), unit, target))
         position = term.end()
         if position == len(body):
             return total

@@ -1,0 +1,1 @@
+"""Components, their parameters and their lifecycle."""

@@ -1,0 +1,107 @@
+"""What the components of one simulation share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.stage import Stage
+from tickwire.components.state import fields_of, set_fields
+from tickwire.kernel.constructible import Constructible
+from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.event import Scope
+from tickwire.kernel.scheduler import Scheduler
+from tickwire.kernel.trace import Tracer
+from tickwire.stats.ledger import Balance, Ledger
+from tickwire.stats.recorder import Recorder
+
+if TYPE_CHECKING:
+    from tickwire.components.component import Component
+
+T = TypeVar("T")
+
+
+@mypyc_attr(serializable=True)
+class World(Constructible):
+    """The clock, the books and the register of components, which it takes through the stages."""
+
+    def __init__(self, simulation: Any, seed: int, recorder: Recorder) -> None:
+        self.simulation: Any = simulation
+        self.seed: int = seed
+        self.scheduler: Scheduler = recorder.scheduler
+        self.recorder: Recorder = recorder
+        self.ledger: Ledger = Ledger()
+        self.scope: Scope = Scope()  # of what no component owns; it never closes
+        self.scope.is_open = True
+        self.components: dict[str, Component] = {}
+        self.stage: i64 = -1  # the latest that has begun
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, make: Callable[[], T]) -> T:
+        """Return the one object that `make` makes for this simulation."""
+        if make not in self._shared:
+            self._shared[make] = make()
+        found: T = self._shared[make]
+        return found
+
+    def find(self, path: str) -> Component:
+        found = self.components.get(path)
+        if found is None:
+            hint = did_you_mean(path, self.components)
+            raise InputError(f"there is no component {path!r}", hint=hint)
+        return found
+
+    def admit(self, top: Component, prefix: str) -> None:
+        """Register a component with its parts, and take them through the stages so far."""
+        if prefix + top.name in self.components:
+            raise InputError(f"there is a component {prefix + top.name!r} already")
+        newcomers = top.family()
+        for component in newcomers:
+            owner = component.owner
+            path = prefix + top.name if owner is None else f"{owner.path}.{component.name}"
+            self.components[path] = component
+            component._join(self, path)
+        for stage in range(self.stage + 1):
+            self._pass(newcomers, stage)
+
+    def initialize(self) -> None:
+        while self.stage < Stage.LAST:
+            self.stage += 1
+            self.scheduler.stage = self.stage
+            self._pass(list(self.components.values()), self.stage)
+        self.scheduler.stage = None
+
+    def trace_with(self, tracer: Tracer | None) -> None:
+        self.scheduler.tracer = tracer
+        for component in self.components.values():
+            component.scope.is_traced = self.traces(component.path)
+
+    def traces(self, path: str) -> bool:
+        tracer = self.scheduler.tracer
+        return tracer is not None and tracer.pattern.match(path) is not None
+
+    def balance(self) -> Balance:
+        in_flight: i64 = 0
+        for event in self.scheduler.heap.pending():
+            in_flight += event.packets()
+        for component in self.components.values():
+            in_flight += component.packets_held()
+        return self.ledger.balance(in_flight)
+
+    def _pass(self, components: list[Component], stage: i64) -> None:
+        named = Stage(stage)
+        for component in components:
+            if component._world is self:  # another's hook may have removed it
+                component._pass_stage(named)
+
+    # Components are pickled empty and filled in here, or a long chain of them would exhaust the
+    # stack.
+    def __getstate__(self) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        return fields_of(self), [fields_of(component) for component in self.components.values()]
+
+    def __setstate__(self, state: tuple[dict[str, Any], list[dict[str, Any]]]) -> None:
+        set_fields(self, state[0])
+        for component, fields in zip(self.components.values(), state[1], strict=True):
+            set_fields(component, fields)

@@ -1,0 +1,160 @@
+"""The event queue: a 4-ary heap of unboxed keys, ordered by time and then by order number."""
+
+from typing import Any, Final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.kernel.event import NO_SLOT, NOT_PENDING, Event
+
+_FIRST_CAPACITY: Final = 64
+
+
+@mypyc_attr(serializable=True)
+class EventHeap:
+    """Holds pending events. Cancelling an event or putting it off costs no heap operation.
+
+    Position i of the heap is a time at `_keys[2i]` and a slot at `_keys[2i + 1]`. The slot indexes
+    `_events` and `_orders`, so sifting moves no objects. Positions past the heap's end hold the
+    free slots. After `pop` the root stays vacant, as the next `push` can then take its place with
+    one sift instead of two.
+    """
+
+    def __init__(self) -> None:
+        self._keys: vec[i64] = vec[i64]()
+        self._orders: vec[i64] = vec[i64]()
+        self._events: vec[Event | None] = vec[Event | None]()
+        self._size: i64 = 0
+        self._root_is_vacant: bool = False
+
+    def push(self, event: Event) -> None:
+        """Take in an event whose `due` and `order` are set, or note that they have changed."""
+        due = event.due
+        if event.slot != NO_SLOT:
+            if event.slot_due < due:
+                return
+            self._events[event.slot] = None
+        event.slot_due = due
+        if self._root_is_vacant:
+            self._root_is_vacant = False
+            slot = self._keys[1]
+            self._occupy(slot, event)
+            self._sift_down(0, due, slot)
+            return
+        if self._size == len(self._orders):
+            event.slot = NO_SLOT
+            self._make_room()
+        slot = self._keys[2 * self._size + 1]
+        self._occupy(slot, event)
+        self._size += 1
+        self._sift_up(self._size - 1, due, slot)
+
+    def peek(self) -> Event | None:
+        """Return the earliest pending event, and leave it in."""
+        while True:
+            if self._root_is_vacant:
+                self._fill_root()
+            if self._size == 0:
+                return None
+            slot = self._keys[1]
+            event = self._events[slot]
+            if event is None:
+                self._root_is_vacant = True
+            elif event.life != event.scope.life:
+                self.pop(event)
+            elif event.order != self._orders[slot]:
+                self.pop(event)
+                self.push(event)
+            else:
+                return event
+
+    def pop(self, event: Event) -> None:
+        """Remove the event that `peek` has just returned."""
+        self._events[event.slot] = None
+        event.slot = NO_SLOT
+        self._root_is_vacant = True
+
+    def pending(self) -> list[Event]:
+        """Return every pending event, in no particular order."""
+        return [event for event in self._events if event is not None and event.pending]
+
+    def _occupy(self, slot: i64, event: Event) -> None:
+        event.slot = slot
+        self._events[slot] = event
+        self._orders[slot] = event.order
+
+    def _fill_root(self) -> None:
+        self._root_is_vacant = False
+        self._size -= 1
+        keys, last = self._keys, 2 * self._size
+        if last:
+            due, slot = keys[last], keys[last + 1]
+            keys[last + 1] = keys[1]
+            self._sift_down(0, due, slot)
+
+    def _sift_up(self, position: i64, due: i64, slot: i64) -> None:
+        keys = self._keys
+        while position > 0:
+            parent = (position - 1) >> 2
+            parent_due, parent_slot = keys[2 * parent], keys[2 * parent + 1]
+            if parent_due < due or (parent_due == due and self._is_first(parent_slot, slot)):
+                break
+            keys[2 * position] = parent_due
+            keys[2 * position + 1] = parent_slot
+            position = parent
+        keys[2 * position] = due
+        keys[2 * position + 1] = slot
+
+    def _sift_down(self, position: i64, due: i64, slot: i64) -> None:
+        keys, end = self._keys, 2 * self._size
+        here = 2 * position
+        while 4 * here + 2 < end:
+            best = 4 * here + 2
+            best_due = keys[best]
+            child, stop = best + 2, min(best + 8, end)
+            while child < stop:
+                child_due = keys[child]
+                if child_due < best_due or (
+                    child_due == best_due and self._is_first(keys[child + 1], keys[best + 1])
+                ):
+                    best, best_due = child, child_due
+                child += 2
+            best_slot = keys[best + 1]
+            if due < best_due or (due == best_due and self._is_first(slot, best_slot)):
+                break
+            keys[here] = best_due
+            keys[here + 1] = best_slot
+            here = best
+        keys[here] = due
+        keys[here + 1] = slot
+
+    def _is_first(self, slot: i64, other: i64) -> bool:
+        return self._orders[slot] < self._orders[other]
+
+    def _make_room(self) -> None:
+        """Sweep out dead entries, and grow until the live ones fill half of the heap at most."""
+        kept: i64 = 0
+        for position in range(self._size):
+            due, slot = self._keys[2 * position], self._keys[2 * position + 1]
+            event = self._events[slot]
+            if event is not None and event.pending:
+                self._keys[2 * position + 1] = self._keys[2 * kept + 1]
+                self._sift_up(kept, due, slot)
+                kept += 1
+            elif event is not None:
+                self._events[slot] = None
+                event.slot, event.life = NO_SLOT, NOT_PENDING
+        self._size = kept
+        for slot in range(len(self._orders), max(2 * kept, i64(_FIRST_CAPACITY))):
+            self._keys = append(append(self._keys, 0), slot)
+            self._orders = append(self._orders, 0)
+            self._events = append(self._events, None)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        vecs = list(self._keys), list(self._orders), list(self._events)
+        return (*vecs, self._size, self._root_is_vacant)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._keys, self._orders = vec[i64](state[0]), vec[i64](state[1])
+        self._events = vec[Event | None](state[2])
+        self._size, self._root_is_vacant = state[3], state[4]

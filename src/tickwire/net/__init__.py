@@ -1,0 +1,1 @@
+"""Hosts, links and the protocols between them."""

@@ -1,0 +1,111 @@
+"""Hosts and routers."""
+
+from typing import Any, ClassVar, TypeVar
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.component import Component
+from tickwire.components.param import Param
+from tickwire.components.stage import Stage
+from tickwire.components.world import World
+from tickwire.kernel.errors import InputError
+from tickwire.net.address import Address
+from tickwire.net.application import Application
+from tickwire.net.internet import LOOPBACK, Internet
+from tickwire.net.ip import Ip
+from tickwire.net.ppp import PppInterface
+from tickwire.net.udp import Udp
+
+A = TypeVar("A", bound=Application)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Host(Component):
+    """A machine with interfaces, IPv4, UDP and applications. The layers call each other."""
+
+    forwarding: bool
+    time_to_live: i64
+    fragment_timeout: float
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "forwarding": Param(False, "", "whether it passes on others' packets"),
+        "time_to_live": Param(32, "", "the hop limit of its own packets", minimum=1, maximum=255),
+        "fragment_timeout": Param(60, "s", "how long reassembly may take", minimum=0),
+    }
+    start_stage: ClassVar[int] = Stage.NETWORK_LAYER
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self.interfaces: list[PppInterface] = []
+        self.linked: list[PppInterface] = []  # those with a link, in the same order
+        self.apps: list[Application] = []
+        self.ip: Ip = Ip(self)
+        self.udp: Udp = Udp(self)
+        self.internet: Internet
+        self._loopback: Address | None = None
+
+    @property
+    def address(self) -> Address | None:
+        """The address of its first interface that has a link."""
+        return self.linked[0].address if self.linked else None
+
+    def add(self, application: A, name: str | None = None) -> A:
+        """Add an application, as `app[0]`, `app[1]` and so on unless it is given a name."""
+        given: Any = application
+        if not isinstance(given, Application):
+            raise InputError(f"a host runs instances of Application, not {given!r}")
+        self.add_part(name or f"app[{len(self.apps)}]", application)
+        return application
+
+    def add_interface(self, interface: PppInterface) -> PppInterface:
+        """Add an interface, as `ppp[0]`, `ppp[1]` and so on."""
+        return self.add_part(f"ppp[{len(self.interfaces)}]", interface)
+
+    def note_linked(self, interface: PppInterface) -> None:
+        if interface is self.interfaces[len(self.linked)]:
+            self.linked.append(interface)
+        else:
+            self.linked = [each for each in self.interfaces if each.channel is not None]
+
+    def loopback(self) -> Address:
+        if self._loopback is None:
+            self._loopback = Address(LOOPBACK, self)
+        return self._loopback
+
+    def change(self, **parameters: Any) -> None:
+        super().change(**parameters)
+        if self._world is not None:
+            self.internet.routes.forget()
+
+    def process(self, data: Any, port: Any) -> None:
+        self.ip.accept(data)
+
+    def process_when_down(self, data: Any, port: Any) -> None:
+        data.drop(self, "host down")
+
+    def packets_held(self) -> i64:
+        return self.ip.packets_held()
+
+    def _adopt(self, part: Component) -> None:
+        if isinstance(part, Application):
+            part.host = self
+            self.apps.append(part)
+        elif isinstance(part, PppInterface):
+            part.host = self
+            self.interfaces.append(part)
+
+    def _join(self, world: World, path: str) -> None:
+        super()._join(world, path)
+        self.internet = world.shared(Internet)
+        self.internet.hosts[path] = self
+
+    def _go_down(self, orderly: bool) -> None:
+        self.ip.go_down()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Router(Host):
+    """A host that forwards."""
+
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "forwarding": Host.PARAMS["forwarding"].with_default(True),
+    }

@@ -1,0 +1,141 @@
+"""IPv4 (RFC 791) and its ICMP errors (RFC 792).
+
+Left out: options, broadcast, multicast, redirects and any limit on the rate of ICMP errors.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.net.address import Address
+from tickwire.net.fragments import Reassembly, split
+from tickwire.net.packet import ICMP, IP_HEADER_SIZE, UDP, Fragment, Packet
+from tickwire.net.ppp import PppInterface
+
+if TYPE_CHECKING:
+    from tickwire.net.host import Host
+
+# Two IP headers, the ICMP header, and the first eight bytes of the packet at fault.
+_ICMP_ERROR_SIZE: Final = 2 * IP_HEADER_SIZE + 8 + 8
+
+
+class IcmpError(NamedTuple):
+    """Why a packet was dropped, who says so, and which packet it was."""
+
+    reason: str
+    reporter: str
+    destination: Address
+    source_port: int
+    destination_port: int
+
+
+@mypyc_attr(serializable=True)
+class Ip:
+    """One host's network layer."""
+
+    def __init__(self, host: Host) -> None:
+        self._host: Host = host
+        self._next_hops: dict[Address, PppInterface] = {}
+        self._reassemblies: dict[Packet, Reassembly] = {}
+
+    def send(self, packet: Packet) -> None:
+        """Send a packet of this host's own."""
+        host = self._host
+        if packet.time_to_live == 0:
+            packet.time_to_live = host.time_to_live
+        if packet.destination.host is host:
+            world = host.world()
+            packet.scope, packet.receiver = world.scope, host
+            world.scheduler.schedule(packet, world.scheduler.now)
+            return
+        interface = self._route(packet.destination)
+        if interface is None:
+            packet.source = host.loopback()
+            self.reject(packet, "no route")
+        else:
+            assert interface.address is not None
+            packet.source = interface.address
+            self._output(packet, interface)
+
+    def accept(self, packet: Packet) -> None:
+        """Deliver or forward a packet that has arrived."""
+        host = self._host
+        if packet.destination.host is host:
+            self._deliver(packet)
+        elif not host.forwarding:
+            packet.drop(host, "not forwarding")
+        elif (interface := self._route(packet.destination)) is None:
+            self.reject(packet, "no route")
+        elif packet.time_to_live <= 1:
+            self.reject(packet, "time to live exceeded")
+        else:
+            packet.time_to_live -= 1
+            self._output(packet, interface)
+
+    def reject(self, packet: Packet, reason: str) -> None:
+        """Drop a packet and tell its sender."""
+        packet.drop(self._host, reason)
+        self.report(packet, reason)
+
+    def report(self, packet: Packet, reason: str) -> None:
+        """Send an ICMP error, but not about an error or a later fragment (RFC 1122, 3.2.2)."""
+        if isinstance(packet, Fragment):
+            if packet.offset:
+                return
+            packet = packet.whole
+        if packet.protocol != ICMP:
+            error = Packet(self._host, ICMP, packet.source, _ICMP_ERROR_SIZE)
+            ports = packet.source_port, packet.destination_port
+            error.content = IcmpError(reason, self._host.path, packet.destination, *ports)
+            self.send(error)
+
+    def give_up(self, whole: Packet, reason: str) -> None:
+        """Drop the fragments of a packet that is not going to be complete."""
+        for fragment in self._reassemblies.pop(whole).fragments:
+            fragment.drop(self._host, reason)
+            if self._host.is_up:
+                self.report(fragment, reason)
+
+    def go_down(self) -> None:
+        for whole in list(self._reassemblies):
+            self.give_up(whole, "host down")
+
+    def packets_held(self) -> i64:
+        return sum([len(reassembly.fragments) for reassembly in self._reassemblies.values()])
+
+    def forget_routes(self) -> None:
+        self._next_hops.clear()
+
+    def _route(self, destination: Address) -> PppInterface | None:
+        interface = self._next_hops.get(destination)
+        if interface is None:
+            interface = self._host.internet.routes.next_hop(self._host, destination.host)
+            if interface is not None:
+                self._next_hops[destination] = interface
+        return interface
+
+    def _output(self, packet: Packet, interface: PppInterface) -> None:
+        if packet.size <= interface.mtu:
+            interface.send(packet)
+        elif packet.dont_fragment:
+            self.reject(packet, "fragmentation needed")
+        else:
+            for fragment in split(packet, interface.mtu, self._host):
+                interface.send(fragment)
+
+    def _deliver(self, packet: Packet) -> None:
+        if isinstance(packet, Fragment):
+            reassembly = self._reassemblies.get(packet.whole)
+            if reassembly is None:
+                reassembly = self._reassemblies[packet.whole] = Reassembly(self._host, packet.whole)
+            if not reassembly.add(packet):
+                return
+            packet = packet.whole
+            del self._reassemblies[packet]
+        if packet.protocol == UDP:
+            self._host.udp.deliver(packet)
+        else:
+            packet.consume(self._host)
+            self._host.udp.deliver_error(packet.content)

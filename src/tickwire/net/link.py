@@ -1,0 +1,97 @@
+"""Point-to-point links."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.model import Model
+from tickwire.components.param import Param
+from tickwire.kernel.constructible import Constructible
+from tickwire.kernel.event import Scope
+from tickwire.kernel.time import TimeScale
+
+if TYPE_CHECKING:
+    from tickwire.net.ppp import PppInterface
+
+
+@mypyc_attr(serializable=True)
+class Channel(Model):
+    """One direction of a link. A change applies to the frames that start after it."""
+
+    rate: float
+    delay: float
+    packet_error_rate: float
+    bit_error_rate: float
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "rate": Param(..., "bps", "the data rate; 0 makes transmission take no time", minimum=0),
+        "delay": Param(0, "s", "the propagation delay", minimum=0),
+        "packet_error_rate": Param(
+            0.0, "", "the chance that a frame is lost", minimum=0, maximum=1
+        ),
+        "bit_error_rate": Param(0.0, "", "the chance that a bit is wrong", minimum=0, maximum=1),
+    }
+
+    def __init__(
+        self, sender: PppInterface, receiver: PppInterface, parameters: dict[str, Any]
+    ) -> None:
+        self.sender: PppInterface = sender
+        self.receiver: PppInterface = receiver
+        self.is_cut: bool = False
+        self.scale: TimeScale = sender.world().scheduler.scale
+        # Frames on the wire belong to no component: they travel on when the sender goes down.
+        self.wire: Scope = Scope()
+        self.wire.name(receiver.path)
+        super().__init__(**parameters)
+        self.scale.round(self.delay)  # refuses a delay that the clock cannot count
+
+    def cut(self) -> None:
+        """Lose the frame that is being sent and all that wait. Those sent whole still arrive."""
+        self.is_cut = True
+        self.sender.abandon_frames("link cut")
+
+    def repair(self) -> None:
+        self.is_cut = False
+
+    def duration(self, size: i64) -> i64:
+        return self.scale.round(float(8 * size) / self.rate) if self.rate > 0.0 else 0
+
+    def corrupts(self, size: i64) -> bool:
+        if self.packet_error_rate == 0.0 and self.bit_error_rate == 0.0:
+            return False
+        intact = math.pow(1.0 - self.bit_error_rate, float(8 * size))
+        return self.sender.random.random() >= intact * (1.0 - self.packet_error_rate)
+
+    def _label(self) -> str:
+        return f"{self.sender.path}.channel"
+
+
+@mypyc_attr(serializable=True)
+class Link(Constructible):
+    """A full-duplex link between the interfaces `a` and `b`. Its calls cover both directions."""
+
+    def __init__(self, a: PppInterface, b: PppInterface, **parameters: Any) -> None:
+        self.a: PppInterface = a
+        self.b: PppInterface = b
+        self.channels: tuple[Channel, Channel] = (
+            Channel(a, b, parameters),
+            Channel(b, a, parameters),
+        )
+
+    def cut(self) -> None:
+        for channel in self.channels:
+            channel.cut()
+
+    def repair(self) -> None:
+        for channel in self.channels:
+            channel.repair()
+
+    def change(self, **parameters: Any) -> None:
+        """Set `rate`, `delay`, `packet_error_rate` or `bit_error_rate`, also in mid-run."""
+        for channel in self.channels:
+            channel.change(**parameters)
+
+    def __repr__(self) -> str:
+        return f"<Link {self.a.path} {self.b.path}>"

@@ -1,0 +1,146 @@
+"""UDP (RFC 768) and its sockets. Left out: checksums, as a corrupt frame dies at the link."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.kernel import units
+from tickwire.kernel.errors import InputError
+from tickwire.net.address import Address
+from tickwire.net.ip import IcmpError
+from tickwire.net.packet import IP_HEADER_SIZE, UDP, Packet
+from tickwire.stats.flow import Flow
+
+if TYPE_CHECKING:
+    from tickwire.net.application import Application
+    from tickwire.net.host import Host
+
+MAX_PORT: Final = 65535
+_HEADERS_SIZE: Final = IP_HEADER_SIZE + 8
+MAX_CONTENT_SIZE: Final = 65535 - _HEADERS_SIZE
+_FIRST_EPHEMERAL_PORT: Final = 49152
+_EPHEMERAL_PORTS: Final = MAX_PORT + 1 - _FIRST_EPHEMERAL_PORT
+
+
+@mypyc_attr(serializable=True)
+class UdpSocket:
+    """A bound port. It closes by itself when its application goes down."""
+
+    def __init__(self, application: Application, port: i64) -> None:
+        self.application: Application = application
+        self.port: i64 = port
+        self.is_open: bool = True
+        self.time_to_live: i64 = 0  # 0 leaves it to the host
+        self.tos: i64 = 0
+        self.dont_fragment: bool = False
+        self._flow: Flow | None = None
+        self._flow_address: Address | None = None
+
+    def send(self, content: Any, size: Any, address: Any, port: i64) -> None:
+        """Send any object as if it were `size` bytes, to a host, a host's name or an address."""
+        host = self.application.host
+        length = units.number(size, "B")
+        if not (0 <= length <= MAX_CONTENT_SIZE and length.is_integer()):
+            raise InputError(f"a datagram holds 0 to {MAX_CONTENT_SIZE} whole bytes, not {size}")
+        destination = host.internet.resolve(address, host)
+        now = host.world().scheduler.now
+        self.send_datagram(content, i64(length), destination, _checked(port), now)
+
+    def echo(self, packet: Packet) -> None:
+        """Send a packet's content back to where it came from."""
+        size, port = packet.content_size, packet.source_port
+        self.send_datagram(packet.content, size, packet.source, port, packet.content_tick)
+
+    def close(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self.application.scope.forget(self)
+            self.application.host.udp.unbind(self)
+
+    def send_datagram(
+        self, content: Any, size: i64, destination: Address, port: i64, content_tick: i64
+    ) -> None:
+        """`send`, for callers that have checked their arguments."""
+        application = self.application
+        if not self.is_open and application.scope.is_open:
+            raise RuntimeError(
+                "this socket is closed. Sockets do not outlive a shutdown or a crash, "
+                "so open them in on_start()"
+            )
+        world = application.world()
+        packet = Packet(application, UDP, destination, _HEADERS_SIZE + size)
+        packet.source_port, packet.destination_port = self.port, port
+        packet.content, packet.content_size, packet.content_tick = content, size, content_tick
+        packet.time_to_live, packet.tos = self.time_to_live, self.tos
+        packet.dont_fragment = self.dont_fragment
+        packet.sent_tick = world.scheduler.now
+        if not self.is_open:
+            packet.drop(application, "application down")
+            return
+        if world.recorder.is_recording():
+            packet.flow = self._flow_to(destination, port)
+            packet.flow.count_sent(packet.sent_tick)
+        application.note_sent(packet)
+        application.host.ip.send(packet)
+
+    def _flow_to(self, destination: Address, port: i64) -> Flow:
+        flow = self._flow
+        if flow is None or self._flow_address is not destination or flow.port != port:
+            ledger = self.application.world().ledger
+            flow = self._flow = ledger.flow(self.application.path, destination.name, port)
+            self._flow_address = destination
+        return flow
+
+
+@mypyc_attr(serializable=True)
+class Udp:
+    """One host's ports."""
+
+    def __init__(self, host: Host) -> None:
+        self._host: Host = host
+        # A socket that died with its application stays until the port is bound again, so that
+        # arrivals reach that application's process_when_down.
+        self._sockets: dict[int, UdpSocket] = {}
+        self._ephemeral_count: i64 = 0
+
+    def bind(self, application: Application, port: int | None) -> UdpSocket:
+        number = self._free_port() if port is None else _checked(port)
+        taken = self._sockets.get(number)
+        if taken is not None and taken.is_open:
+            raise InputError(f"port {number} is in use by {taken.application.path}")
+        socket = self._sockets[number] = UdpSocket(application, number)
+        application.scope.keep(socket)
+        return socket
+
+    def unbind(self, socket: UdpSocket) -> None:
+        if socket.application.scope.is_open:
+            del self._sockets[socket.port]
+
+    def deliver(self, packet: Packet) -> None:
+        socket = self._sockets.get(packet.destination_port)
+        if socket is None or (not socket.is_open and socket.application.is_up):
+            self._host.ip.reject(packet, "port unreachable")
+        else:
+            socket.application.deliver(packet, socket)
+
+    def deliver_error(self, error: IcmpError) -> None:
+        socket = self._sockets.get(error.source_port)
+        if socket is not None and socket.is_open:
+            socket.application.deliver_error(error, socket)
+
+    def _free_port(self) -> i64:
+        # Counting on across restarts keeps answers to an earlier life from a later one.
+        for _ in range(_EPHEMERAL_PORTS):
+            port = _FIRST_EPHEMERAL_PORT + self._ephemeral_count % _EPHEMERAL_PORTS
+            self._ephemeral_count += 1
+            if port not in self._sockets or not self._sockets[port].is_open:
+                return port
+        raise InputError(f"all {_EPHEMERAL_PORTS} ephemeral ports are in use")
+
+
+def _checked(port: i64) -> i64:
+    if not 0 <= port <= MAX_PORT:
+        raise InputError(f"a port is from 0 to {MAX_PORT}, not {port}")
+    return port

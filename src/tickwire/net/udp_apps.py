@@ -1,0 +1,212 @@
+"""INET's three basic UDP applications. Left out: broadcast, multicast and local clocks."""
+
+from typing import Any, ClassVar, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.param import Param
+from tickwire.components.self_message import SelfMessage
+from tickwire.components.stage import Stage
+from tickwire.kernel.distributions import Distribution
+from tickwire.kernel.errors import InputError
+from tickwire.kernel.time import NEVER
+from tickwire.net.address import Address
+from tickwire.net.application import Application
+from tickwire.net.udp import MAX_CONTENT_SIZE, MAX_PORT, UdpSocket
+
+_MAX_SENDS_AT_ONE_INSTANT: Final = 1_000_000
+
+
+def _port(default: Any, meaning: str) -> Param:
+    return Param(default, "", meaning, kind=int, minimum=0, maximum=MAX_PORT)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class _OneSocketApp(Application):
+    local_port: int | None
+    PARAMS: ClassVar[dict[str, Param]] = {"local_port": _port(..., "the port to listen on")}
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self.socket: UdpSocket
+
+    def _bind(self) -> None:
+        try:
+            self.socket = self.open_socket(self.local_port)
+        except InputError as error:
+            raise self.refuse("local_port", error.cause, "Choose another") from None
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class UdpEchoApp(_OneSocketApp):
+    """Sends every datagram back."""
+
+    def process(self, data: Any, port: Any) -> None:
+        self.socket.echo(data)
+
+    def _come_up(self) -> None:
+        self._bind()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class _TimedApp(_OneSocketApp):
+    """Has its socket open from `start_time` to `stop_time`, by way of one self-message."""
+
+    start_time: float | None
+    stop_time: float | None
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "start_time": Param(0, "s", "when it opens its socket", minimum=0),
+        "stop_time": Param(None, "s", "when it closes its socket; never if None", minimum=0),
+    }
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self._timer: SelfMessage
+
+    def on_start(self) -> None:
+        first, stop = self._tick_of(self.start_time), self._tick_of(self.stop_time)
+        start = max(first, self._timer.scheduler.now)
+        if start < stop or start == stop == first:
+            self._timer.schedule("START", start)
+
+    def on_timer(self, kind: str) -> None:
+        if kind == "START":
+            self._bind()
+            self._begin()
+        else:
+            self.socket.close()
+
+    def _begin(self) -> None:
+        self._schedule_stop()
+
+    def _schedule_stop(self) -> None:
+        if self.stop_time is not None:
+            stop = self._tick_of(self.stop_time)
+            self._timer.schedule("STOP", max(stop, self._timer.scheduler.now))
+
+    def _tick_of(self, time: float | None) -> i64:
+        return NEVER if time is None else self._timer.scheduler.scale.round(time)
+
+    def _prepare(self, stage: Stage) -> None:
+        if stage == Stage.LOCAL:
+            self._timer = SelfMessage(self)
+            if self._tick_of(self.stop_time) < self._tick_of(self.start_time):
+                problem = f"{self.stop_time:g}s is before the start time, {self.start_time:g}s"
+                raise self.refuse("stop_time", problem, "Stop later, or start earlier")
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class UdpSink(_TimedApp):
+    """Takes datagrams in."""
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class UdpBasicApp(_TimedApp):
+    """Sends a datagram each `send_interval`, to one of its destinations picked at random.
+
+    Its self-message goes START, SEND, SEND and so on, STOP. A datagram's content is its number.
+    """
+
+    dest_addresses: Any
+    dest_port: i64
+    message_length: Distribution
+    send_interval: Distribution
+    time_to_live: int | None
+    dont_fragment: bool
+    tos: i64
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "dest_addresses": Param("", "", "names apart by spaces, a host, or a list", kind=object),
+        "dest_port": _port(..., "the port to send to"),
+        "local_port": _port(None, "the port to send from; any free one if None"),
+        "message_length": Param(
+            ...,
+            "B",
+            "the size of a datagram's content",
+            kind=int,
+            volatile=True,
+            minimum=0,
+            maximum=MAX_CONTENT_SIZE,
+        ),
+        "send_interval": Param(..., "s", "the time between sends", volatile=True, minimum=0),
+        "start_time": Param(None, "s", "the first send; one send_interval if None", minimum=0),
+        "time_to_live": Param(
+            None, "", "the hop limit; the host's if None", kind=int, minimum=1, maximum=255
+        ),
+        "dont_fragment": Param(False, "", "whether too large a packet is dropped, not split"),
+        "tos": Param(0, "", "IPv4's type-of-service byte", minimum=0, maximum=255),
+    }
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self._destinations: list[Address] = []
+        self._sequence: i64 = 0
+        self._sends_at_this_instant: i64 = 0
+        self._length_param: Param = self.parameters()["message_length"]
+        self._interval_param: Param = self.parameters()["send_interval"]
+
+    def change(self, **parameters: Any) -> None:
+        super().change(**parameters)
+        if "dest_addresses" in parameters and self._has_reached_start():
+            self._resolve_destinations()
+
+    def on_timer(self, kind: str) -> None:
+        if kind == "SEND":
+            self._send()
+        else:
+            super().on_timer(kind)
+
+    def _begin(self) -> None:
+        self.socket.time_to_live = self.time_to_live or 0
+        self.socket.dont_fragment, self.socket.tos = self.dont_fragment, self.tos
+        self._send()
+
+    def _send(self) -> None:
+        destinations, scheduler = self._destinations, self._timer.scheduler
+        if not destinations:
+            self._schedule_stop()
+            return
+        size = self._draw("message_length", self.message_length, self._length_param)
+        pick = self.random.below(len(destinations)) if len(destinations) > 1 else 0
+        self.socket.send_datagram(
+            self._sequence, i64(size + 0.5), destinations[pick], self.dest_port, scheduler.now
+        )
+        self._sequence += 1
+        due = scheduler.after(self._next_interval(), scheduler.now)
+        if due < self._tick_of(self.stop_time):
+            self._timer.schedule("SEND", due)
+        else:
+            self._schedule_stop()
+
+    def _next_interval(self) -> i64:
+        interval = self._tick_of(
+            self._draw("send_interval", self.send_interval, self._interval_param)
+        )
+        self._sends_at_this_instant = 0 if interval else self._sends_at_this_instant + 1
+        if self._sends_at_this_instant > _MAX_SENDS_AT_ONE_INSTANT:
+            raise self.refuse("send_interval", "is 0s, so time would never advance", "Raise it")
+        return interval
+
+    def _draw(self, name: str, distribution: Distribution, param: Param) -> float:
+        try:
+            return param.check_range(distribution.draw(self.random))
+        except InputError as error:
+            hint = "Use a distribution that stays in range, such as truncnormal"
+            raise self.refuse(name, error.cause, hint) from None
+
+    def _resolve_destinations(self) -> None:
+        targets = self.dest_addresses
+        if isinstance(targets, str):
+            targets = targets.split()
+        elif not isinstance(targets, (list, tuple)):
+            targets = [targets]
+        try:
+            self._destinations = [self.host.internet.resolve(each, self.host) for each in targets]
+        except InputError as error:
+            raise self.refuse("dest_addresses", error.cause, error.hint) from None
+
+    def _prepare(self, stage: Stage) -> None:
+        if stage == Stage.LOCAL and self.start_time is None:
+            self.start_time = self._draw("send_interval", self.send_interval, self._interval_param)
+        elif stage == Stage.APPLICATION_LAYER:
+            self._resolve_destinations()
+        super()._prepare(stage)

@@ -1,0 +1,1 @@
+"""The results of a run, their files, and their tables for the terminal."""

@@ -1,0 +1,119 @@
+"""What a run returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tickwire.results.series import SeriesView
+from tickwire.stats.flow import FlowRow
+from tickwire.stats.ledger import Balance
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Rows(NamedTuple):
+    """The tables as plain data, which needs no Polars."""
+
+    flows: list[FlowRow]
+    drops: list[tuple[str, str, int]]
+    scalars: tuple[list[str], list[str], list[float], list[str]]  # by column
+    series: SeriesView
+    models: dict[str, tuple[str, ...]]  # by path, the names of a component's class and its bases
+
+
+class Results:
+    """A simulation's figures at one moment. Times are in seconds; the tables are Polars frames."""
+
+    def __init__(
+        self,
+        *,
+        seed: int,
+        time: float,
+        event_count: int,
+        fingerprint: str,
+        reason: str,
+        ledger: Balance,
+        rows: Rows,
+    ) -> None:
+        self.seed = seed
+        self.time = time
+        self.event_count = event_count
+        self.fingerprint = fingerprint
+        self.reason = reason
+        """Why the run ended."""
+        self.ledger = ledger
+        self.rows = rows
+
+    @cached_property
+    def flows(self) -> pl.DataFrame:
+        """A row for each application and destination that it sent to after the warm-up."""
+        import polars as pl
+
+        kinds = [str] * 2 + [int] * 6 + [float] * 5
+        schema = dict(zip(FlowRow._fields, kinds, strict=True))
+        return pl.DataFrame([tuple(row) for row in self.rows.flows], schema, orient="row")
+
+    @cached_property
+    def drops(self) -> pl.DataFrame:
+        """Place, reason and count."""
+        import polars as pl
+
+        schema = {"place": str, "reason": str, "count": int}
+        return pl.DataFrame(self.rows.drops, schema, orient="row")
+
+    @cached_property
+    def scalars(self) -> pl.DataFrame:
+        """Component, name, value and unit."""
+        import polars as pl
+
+        schema = {"component": str, "name": str, "value": float, "unit": str}
+        return pl.DataFrame(dict(zip(schema, self.rows.scalars, strict=True)), schema)
+
+    @cached_property
+    def series(self) -> pl.DataFrame:
+        """Component, name, time and value, in order of time."""
+        import polars as pl
+
+        return pl.concat(self.rows.series.frames())
+
+    def scalar(self, component: str, name: str) -> float:
+        """Return one scalar, such as `("server.app[0]", "packet_received:count")`."""
+        components, names, values, _ = self.rows.scalars
+        own = {n: v for c, n, v in zip(components, names, values, strict=True) if c == component}
+        if name not in own:
+            raise KeyError(
+                f"{component} has no scalar {name!r}; it has: {', '.join(own) or 'none'}"
+            )
+        return own[name]
+
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        format: str = "parquet",
+        *,
+        name: str = "run",
+        overwrite: bool = False,
+        about: Mapping[str, str] | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> list[Path]:
+        """Write the results into `folder` as "parquet", "csv" or "omnetpp", and return the paths.
+
+        If `name` is taken it gets a number, unless `overwrite` is set. `about` and `variables`
+        describe the run in the files.
+        """
+        from tickwire.results.files import save
+
+        return save(self, Path(folder), format, name, overwrite, about or {}, variables or {})
+
+    def __str__(self) -> str:
+        from tickwire.results.report import plain_text
+
+        return plain_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.event_count} events to t={self.time:g}s: {self.reason}>"

@@ -1,0 +1,1 @@
+"""Runs a model and gathers its results."""

@@ -1,0 +1,270 @@
+"""The simulation: components, a clock, and the loop that runs them."""
+
+import operator
+import os
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from tickwire._extension import warn_if_slow
+from tickwire.components.component import Component, claim
+from tickwire.components.world import World
+from tickwire.kernel.errors import InputError, ParameterError, Place
+from tickwire.kernel.scheduler import Scheduler
+from tickwire.kernel.time import NEVER, TimeScale
+from tickwire.kernel.timer import Timer, call_after, call_at
+from tickwire.kernel.trace import TraceLine, Tracer, path_pattern
+from tickwire.results.results import Results, Rows
+from tickwire.results.series import SeriesStore
+from tickwire.simulation import gather
+from tickwire.simulation.interrupt import Interrupted, on_first_ctrl_c
+from tickwire.stats.ledger import Balance
+from tickwire.stats.recorder import Recorder, Selection
+
+C = TypeVar("C", bound=Component)
+Time = float | str
+
+# Between two slices Python handles signals, and series leave the buffer.
+_EVENTS_PER_SLICE = 4096
+_ROWS_PER_CHUNK = 65_536
+_INTERRUPTED = "interrupted"
+
+
+class Simulation:
+    """Holds components, takes them through their stages, and runs their events.
+
+    `series` and `scalars` say what to record: True, False, or a function of a component's path and
+    a statistic's name. Nothing is recorded before `warmup`.
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        *,
+        warmup: Time = 0,
+        resolution: Time = "1ps",
+        series: Selection = True,
+        scalars: Selection = True,
+    ) -> None:
+        self._scale = TimeScale(resolution)
+        self._scheduler = Scheduler(self._scale)
+        recorder = Recorder(self._scheduler, self._scale.ticks(warmup), series)
+        self.world = World(self, operator.index(seed), recorder)
+        self.time_limit: Time | None = None
+        """Where `run` ends if it is not told."""
+        self.places: dict[tuple[str, str], Place] = {}
+        """By component and parameter, the line of a scenario that set it."""
+        self._scalars = scalars
+        self._series = SeriesStore()
+        self._pauses = 0
+        self._reason = "not run yet"
+        self._is_busy = False
+
+    @property
+    def seed(self) -> int:
+        return self.world.seed
+
+    @property
+    def now(self) -> float:
+        """The time, in seconds."""
+        return self._scale.seconds(self._scheduler.now)
+
+    @property
+    def event_count(self) -> int:
+        return self._scheduler.event_count
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of when and where each event so far happened."""
+        return f"{self._scheduler.fingerprint:016x}"
+
+    @property
+    def ledger(self) -> Balance:
+        return self.world.balance()
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pauses > 0
+
+    def add(self, name: str, component: C) -> C:
+        """Add a component and return it. One that comes late catches up through the stages."""
+        if name in self.world.components:
+            raise InputError(f"there is a component {name!r} already")
+        claim(component, name)
+        self.world.admit(component, "")
+        return component
+
+    def __getitem__(self, path: str) -> Any:
+        return self.world.find(path)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.world.components
+
+    def at(
+        self, time: Time, callback: Callable[..., object], *args: Any, priority: int = 0
+    ) -> Timer:
+        """Call `callback(*args)` at `time`, whichever components are down then."""
+        return call_at(self._scheduler, self.world.scope, time, callback, args, priority)
+
+    def after(
+        self, delay: Time, callback: Callable[..., object], *args: Any, priority: int = 0
+    ) -> Timer:
+        return call_after(self._scheduler, self.world.scope, delay, callback, args, priority)
+
+    def trace(
+        self, pattern: str | None = "**", write: Callable[[TraceLine], object] = print
+    ) -> None:
+        """Pass `write` a line for each hook and timer of matching components. None ends it."""
+        self.world.trace_with(None if pattern is None else Tracer(path_pattern(pattern), write))
+
+    def initialize(self) -> None:
+        """Take every component through the stages, if that is still to do. No event happens."""
+        with self._in_model():
+            self.world.initialize()
+
+    def step(self) -> bool:
+        """Fire one event, paused or not. Return False if there is none."""
+        with self._in_model():
+            self.world.initialize()
+            self._reason = "stepped"
+            return self._scheduler.step(NEVER)
+
+    def pause(self) -> None:
+        """End the run after this event, and begin none until `resume`. Pauses stack."""
+        self._pauses += 1
+        self.stop("paused")
+
+    def resume(self) -> None:
+        """Undo one `pause`."""
+        self._pauses = max(0, self._pauses - 1)
+        if not self._pauses and self._reason == "paused":
+            self._scheduler.is_halted = False
+
+    def stop(self, reason: str = "stopped by the model") -> None:
+        """End the run after this event."""
+        if not self._scheduler.is_halted or self._reason == "paused":
+            self._reason = reason
+        self._scheduler.is_halted = True
+
+    def run(
+        self,
+        until: Time | Callable[[], object] | None = None,
+        *,
+        events: int | None = None,
+        wall_time: Time | None = None,
+        output: str | os.PathLike[str] | None = None,
+        progress: Callable[[], object] | None = None,
+    ) -> Results:
+        """Run, call each component's `finish`, and return the results since time 0.
+
+        It ends at the first of: the time `until`, whose own events still fire; the function
+        `until` being true after an event; `events` more events; `wall_time` on the real clock;
+        `stop`; `pause`; no events left. Ctrl-C raises `Interrupted`. `output` names a folder that
+        series stream to and results are saved in. `progress` is called every few thousand events.
+        """
+        if output is not None:
+            self.stream_series(output)
+        self.advance(until, events=events, wall_time=wall_time, progress=progress)
+        with self._in_model():
+            gather.finish(self.world)
+        results = self.results()
+        if output is not None:
+            results.save(output)
+        if self._reason == _INTERRUPTED:
+            raise Interrupted(results)
+        return results
+
+    def stream_series(self, folder: str | os.PathLike[str]) -> None:
+        """Keep series in a temporary file in `folder` from now on, so that memory stays flat."""
+        self._series.move_to_disk(Path(folder))
+
+    def advance(
+        self,
+        until: Time | Callable[[], object] | None = None,
+        *,
+        events: int | None = None,
+        wall_time: Time | None = None,
+        progress: Callable[[], object] | None = None,
+    ) -> str:
+        """Like `run`, but gather nothing and return why it ended, which may be "interrupted"."""
+        warn_if_slow()
+        condition = until if callable(until) else None
+        limit = self._limit(self.time_limit if until is None or callable(until) else until)
+        last_event = NEVER if events is None else self.event_count + operator.index(events)
+        seconds = None if wall_time is None else self._scale.seconds(self._scale.ticks(wall_time))
+        deadline = None if seconds is None else time.monotonic() + seconds
+        scheduler = self._scheduler
+        with self._in_model(), on_first_ctrl_c(self._interrupt):
+            self._reason, scheduler.is_halted = "paused", self.is_paused
+            self.world.initialize()
+            while not scheduler.is_halted:
+                if condition and condition():
+                    self.stop("condition met")
+                elif scheduler.event_count >= last_event:
+                    self.stop("event limit reached")
+                elif deadline is not None and time.monotonic() >= deadline:
+                    self.stop("wall time limit reached")
+                else:
+                    self._run_slice(limit, 1 if condition else last_event - scheduler.event_count)
+                    if progress:
+                        progress()
+        return self._reason
+
+    def results(self) -> Results:
+        """Return the results so far."""
+        world, scale = self.world, self._scale
+        self._series.add(world.recorder.drain())
+        rows = Rows(
+            flows=[flow.row(scale) for flow in world.ledger.flows.values()],
+            drops=[(*key, count) for key, count in world.ledger.drops.items()],
+            scalars=gather.scalar_columns(world, self._scalars),
+            series=self._series.view(list(world.recorder.series), scale),
+            models=gather.models(world),
+        )
+        return Results(
+            seed=self.seed,
+            time=self.now,
+            event_count=self.event_count,
+            fingerprint=self.fingerprint,
+            reason=self._reason,
+            ledger=world.balance(),
+            rows=rows,
+        )
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # deepcopy would leave the callbacks of compiled components bound to the originals.
+        copy: Self = pickle.loads(pickle.dumps(self))
+        return copy
+
+    def _limit(self, until: Time | None) -> int:
+        return NEVER if until is None else self._scheduler.check_not_past(self._scale.ticks(until))
+
+    def _run_slice(self, limit: int, events: int) -> None:
+        scheduler, recorder = self._scheduler, self.world.recorder
+        if not scheduler.run(limit, min(events, _EVENTS_PER_SLICE)):
+            self.stop("time limit reached" if scheduler.heap.peek() else "no events left")
+            if limit != NEVER:
+                scheduler.now = limit
+        if recorder.buffered() >= _ROWS_PER_CHUNK:
+            self._series.add(recorder.drain())
+
+    def _interrupt(self) -> None:
+        self._reason, self._scheduler.is_halted = _INTERRUPTED, True
+
+    @contextmanager
+    def _in_model(self) -> Iterator[None]:
+        if self._is_busy:
+            raise RuntimeError("a handler cannot run or step its own simulation")
+        self._is_busy = True
+        try:
+            yield
+        except Exception as error:
+            self._reason = f"the model raised {type(error).__name__}"
+            if isinstance(error, ParameterError):
+                error.place = error.place or self.places.get((error.component, error.parameter))
+            raise
+        finally:
+            self._is_busy = False

@@ -1,0 +1,1 @@
+"""Counters, series, flows and the packet ledger."""

@@ -1,0 +1,133 @@
+"""The kinds of statistic that a component can keep. None records during the warm-up period."""
+
+import math
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.stats.recorder import Recorder
+
+
+@mypyc_attr(serializable=True)
+class Statistic:
+    def __init__(self, name: str, unit: str, has_series: bool = True) -> None:
+        self.name: str = name
+        self.unit: str = unit
+        self.has_series: bool = has_series
+        self.series: i64 = -1
+        self.recorder: Recorder
+
+    def attach(self, recorder: Recorder, component: str) -> None:
+        self.recorder = recorder
+        if self.has_series:
+            self.series = recorder.open_series(component, self.name, self.unit)
+
+    def summary(self) -> list[tuple[str, float]]:
+        """Return the figures that become scalars, each named `statistic:figure`."""
+        raise NotImplementedError
+
+
+@mypyc_attr(serializable=True)
+class Scalar(Statistic):
+    """One figure, which goes by the statistic's name alone."""
+
+    def __init__(self, name: str, unit: str, value: float) -> None:
+        super().__init__(name, unit, False)
+        self.value: float = value
+
+    def summary(self) -> list[tuple[str, float]]:
+        return [("", self.value)]
+
+
+@mypyc_attr(serializable=True)
+class PacketCounter(Statistic):
+    """Counts packets and their bytes. Its series has the size of each."""
+
+    def __init__(self, name: str, has_series: bool = True) -> None:
+        super().__init__(name, "B", has_series)
+        self.count: i64 = 0
+        self.bytes: i64 = 0
+
+    def add(self, size: i64) -> None:
+        if self.recorder.is_recording():
+            self.count += 1
+            self.bytes += size
+            if self.series >= 0:
+                self.recorder.write(self.series, float(size))
+
+    def summary(self) -> list[tuple[str, float]]:
+        return [("count", float(self.count)), ("bytes", float(self.bytes))]
+
+
+@mypyc_attr(serializable=True)
+class Tally(Statistic):
+    """Summarises observations, such as delays."""
+
+    def __init__(self, name: str, unit: str, has_series: bool = True) -> None:
+        super().__init__(name, unit, has_series)
+        self.count: i64 = 0
+        self.least: float = 0.0
+        self.most: float = 0.0
+        # Sums are of distances from the first value, which keeps the variance precise.
+        self._first: float = 0.0
+        self._sum: float = 0.0
+        self._squares: float = 0.0
+
+    def add(self, value: float) -> None:
+        if not self.recorder.is_recording():
+            return
+        if self.count == 0:
+            self._first = self.least = self.most = value
+        elif value < self.least:
+            self.least = value
+        elif value > self.most:
+            self.most = value
+        self.count += 1
+        distance = value - self._first
+        self._sum += distance
+        self._squares += distance * distance
+        if self.series >= 0:
+            self.recorder.write(self.series, value)
+
+    def summary(self) -> list[tuple[str, float]]:
+        count = float(self.count)
+        if not count:
+            return []
+        mean = self._first + self._sum / count
+        figures = [("count", count), ("mean", mean), ("min", self.least), ("max", self.most)]
+        if count > 1:
+            spread = max(0.0, self._squares - self._sum * self._sum / count)
+            figures.append(("stddev", math.sqrt(spread / (count - 1))))
+        return figures
+
+
+@mypyc_attr(serializable=True)
+class Gauge(Statistic):
+    """Follows a level over time, such as a queue's length. The level outlives the warm-up."""
+
+    def __init__(self, name: str, unit: str) -> None:
+        super().__init__(name, unit)
+        self.level: float = 0.0
+        self._since: i64 = 0
+        self._area: float = 0.0
+        self._most: float = 0.0
+
+    def set(self, level: float) -> None:
+        if level == self.level:
+            return
+        if self.recorder.is_recording():
+            self._area += self._area_since_change()
+            self._most = max(self._most, self.level)
+            if self.series >= 0:
+                self.recorder.write(self.series, level)
+        self.level, self._since = level, self.recorder.scheduler.now
+
+    def summary(self) -> list[tuple[str, float]]:
+        duration = self.recorder.scheduler.now - self.recorder.warmup
+        if duration <= 0:
+            return []
+        average = (self._area + self._area_since_change()) / float(duration)
+        return [("timeavg", average), ("max", max(self._most, self.level))]
+
+    def _area_since_change(self) -> float:
+        start = max(self._since, self.recorder.warmup)
+        return self.level * float(self.recorder.scheduler.now - start)
