@@ -1,0 +1,88 @@
+"""The keys that had no effect: hidden by another line, misspelt, or matching nothing."""
+
+from difflib import SequenceMatcher
+from typing import Final
+
+from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.scenario.bindings import Binder
+from tickwire.scenario.inet import TYPES
+from tickwire.scenario.modules import Module
+from tickwire.scenario.patterns import segments
+from tickwire.scenario.types import BUILT_IN, Assignment
+
+SETTINGS: Final = "--set"  # the section of what the caller sets; no ini section has this name
+
+_SURELY_MISSPELT: Final = 0.85  # difflib's likeness; sendIntervall has 0.96, destAddr 0.76
+_MOST_HINTS: Final = 50
+_INNER_NAMES: Final = ("app", "channel", "ppp", "pppg$o", "queue", "status")
+
+
+def review_keys(binder: Binder, root: Module) -> list[str]:
+    """Return a note for each line without effect. Refuse a line that is surely a mistake."""
+    blocks = dict.fromkeys(block for plan in binder.plans.values() for block in plan.type.patterns)
+    lines = [line for block in (binder.keys, *blocks) for line in block.assignments]
+    notes, unmatched = [], []
+    for line in lines:
+        if line in binder.used:
+            continue
+        if (winner := binder.hidden_by.get(line)) is None:
+            unmatched.append(line)
+        elif winner.section is None and line.section == SETTINGS:
+            raise InputError(_overruled(line, winner), line.place, "Make that a default(...)")
+        elif winner.section in (None, line.section):  # else a config overrides its parent
+            notes.append(f"{line.place}: {_overruled(line, winner)}")
+    return notes + (_Unmatched(binder, root).review(unmatched) if unmatched else [])
+
+
+def _overruled(line: Assignment, winner: Assignment) -> str:
+    if winner.section is not None:
+        return f"{line.key} has no effect: {winner.key} at {winner.place} comes first"
+    where = "INET" if winner.place is BUILT_IN else winner.place
+    return f"{line.key} has no effect: {where} gives it a fixed value"
+
+
+class _Unmatched:
+    def __init__(self, binder: Binder, root: Module) -> None:
+        plans = binder.plans.values()
+        self._parameters = {name for plan in plans for name in plan.type.declarations}
+        self._modules = {root.name, *(module.name for module in root.descendants()), *_INNER_NAMES}
+        for row in TYPES.values():
+            self._parameters.update(["typename"], row.takes, row.free, row.fixed)
+            self._modules.update(row.parts, row.inert_parts)
+        # For each key whose last name no type has, the parameters of the modules that it reaches.
+        self._reached: dict[Assignment, set[str]] = {}
+        for branch, kind in {(at.branch, plan.type) for plan in plans for at in plan.scope.cursors}:
+            for name in branch.leaves.keys() - self._parameters:
+                for line in branch.leaves[name]:
+                    self._reached.setdefault(line, {"typename"}).update(kind.declarations)
+
+    def review(self, lines: list[Assignment]) -> list[str]:
+        notes = []
+        for number, line in enumerate(lines):
+            if line in self._reached:
+                self._refuse_misspelling(line)
+            hint = self._hint(line) if number < _MOST_HINTS else ""
+            if line.section == SETTINGS:
+                raise InputError(f"{line.key} matches nothing", line.place, hint)
+            notes.append(f"{line.place}: {line.key} matches nothing. {hint}".strip())
+        return notes
+
+    def _refuse_misspelling(self, line: Assignment) -> None:
+        written = segments(line.key)[-1]
+        for name in sorted(self._reached[line]):
+            likeness = SequenceMatcher(None, written.lower(), name.lower())
+            if likeness.real_quick_ratio() >= _SURELY_MISSPELT <= likeness.ratio():
+                hint = did_you_mean(written, sorted(self._reached[line]))
+                raise InputError(f"there is no parameter {written}", line.place, hint)
+
+    def _hint(self, line: Assignment) -> str:
+        *path, parameter = segments(line.key)
+        for name in (step.partition("[")[0] for step in path):
+            if name.isidentifier() and name not in self._modules:
+                return did_you_mean(name, sorted(self._modules)) or f"No module is named {name}"
+        if parameter.isidentifier() and parameter not in self._parameters:
+            candidates = sorted(self._reached.get(line, self._parameters))
+            return did_you_mean(parameter, candidates) or f"No module has a parameter {parameter}"
+        if "status" in path:
+            return "A node has a status only if its hasStatus is true"
+        return f"No module at that path has {parameter}; mind the indices, and that * stops at dots"

@@ -1,0 +1,266 @@
+"""Finding NED files, and the type that a name means in one of them."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Final, Protocol
+
+from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.scenario import limits
+from tickwire.scenario.ned import Block, NedFile, parse_ned
+from tickwire.scenario.patterns import compile_pattern
+from tickwire.scenario.source import read_text
+from tickwire.scenario.types import ComponentType, Site
+
+_DEFINITION: Final = re.compile(r"\b(?:simple|module|network|channel)(?:interface)?\s+(\w+)")
+_COMMENT: Final = re.compile(r"//.*")
+
+
+class BuiltIns(Protocol):
+    """The types that need no NED file."""
+
+    def names(self) -> dict[str, str]:
+        """Return each type's last name and its full one."""
+
+    def owns(self, qualified_name: str) -> bool:
+        """Tell whether a name lies in a package that is never read from files."""
+
+    def get(self, name: str, place: Place) -> ComponentType:
+        """Return the type with this last name, or refuse it."""
+
+
+class NedFiles:
+    """The NED files round an ini file. They are found and parsed only as far as needed."""
+
+    def __init__(self, folder: Path, ned_path: list[Path]) -> None:
+        self._rings = _rings(folder, ned_path)
+        self._index: list[dict[str, list[Path]]] = []
+        self._texts: dict[Path, str] = {}
+        self._parsed: dict[Path, NedFile] = {}
+        self._seen: set[Path] = set()
+
+    def defining(self, name: str, near_only: bool = False) -> Iterator[list[Site]]:
+        """Yield the top-level definitions of a name: first those beside the ini file."""
+        for index in islice(self._indices(), 1 if near_only else None):
+            files = [self._parse(path) for path in index.get(name, [])]
+            yield [Site(d, file) for file in files for d in file.definitions if d.name == name]
+
+    def names(self) -> list[str]:
+        return [name for index in self._indices() for name in index]
+
+    def nearest_files(self) -> list[NedFile]:
+        """Parse the files beside the ini file, since a syntax error can hide a definition."""
+        next(self._indices())
+        return [self._parse(path) for path in self._nearest]
+
+    def _indices(self) -> Iterator[dict[str, list[Path]]]:
+        position = 0
+        while position < len(self._index) or self._read_ring():
+            yield self._index[position]
+            position += 1
+
+    def _read_ring(self) -> bool:
+        ring = next(self._rings, None)
+        if ring is None:
+            return False
+        if not self._index:
+            self._nearest = ring
+        index: dict[str, list[Path]] = {}
+        for path in ring:
+            if path.resolve() not in self._seen:
+                self._seen.add(path.resolve())
+                text = self._texts[path] = read_text(path)
+                for name in set(_DEFINITION.findall(_COMMENT.sub("", text))):
+                    index.setdefault(name, []).append(path)
+        self._index.append(index)
+        return True
+
+    def _parse(self, path: Path) -> NedFile:
+        if path not in self._parsed:
+            self._parsed[path] = parse_ned(self._texts[path], str(path))
+        return self._parsed[path]
+
+
+def _rings(folder: Path, ned_path: list[Path]) -> Iterator[list[Path]]:
+    """Yield lists of NED files, ever farther from the ini file's folder."""
+    yield _ned_files(folder, 1)
+    for root in [*ned_path, folder, *_project_folders(folder)]:
+        yield _ned_files(root, limits.NED_FOLDERS)
+
+
+def _ned_files(root: Path, most_folders: int) -> list[Path]:
+    found: list[Path] = []
+    for parent, folders, files in islice(os.walk(root), most_folders):
+        folders[:] = sorted(name for name in folders if name[0] != ".")
+        found += [Path(parent, n) for n in sorted(files) if n.endswith(".ned") and n[0] != "."]
+    return found
+
+
+def _project_folders(folder: Path) -> list[Path]:
+    start = folder.resolve()
+    for root in [start, *start.parents]:
+        if (listing := root / ".nedfolders").is_file():
+            lines = [line.strip() for line in read_text(listing).splitlines()]
+            return [root / line for line in lines if line and line[0] not in "-#"]
+        if root.name == "simulations" or (root / "simulations").is_dir():
+            return [root, root.parent / "src"]
+    packages = [root for root in start.parents if (root / "package.ned").is_file()]
+    return packages[-1:]
+
+
+class Library:
+    """Resolves type names by NED's rules."""
+
+    def __init__(self, files: NedFiles, built_ins: BuiltIns) -> None:
+        self._files, self._built_ins = files, built_ins
+        self._types: dict[int, ComponentType] = {}
+        self._unfinished: set[int] = set()
+        self._resolved: dict[tuple[str, int, bool], ComponentType] = {}
+        self._with_body: dict[tuple[ComponentType, Block], ComponentType] = {}
+
+    def network(self, name: str, place: Place) -> ComponentType:
+        site = self._anywhere(name, place) or self._anywhere(name.rpartition(".")[2], place)
+        if site is None:
+            files = self._files.nearest_files()
+            networks = [d.name for file in files for d in file.definitions if d.kind == "network"]
+            hint = (
+                did_you_mean(name, networks) or "Put its NED file beside this one, or set ned-path"
+            )
+            raise InputError(f"no NED file defines the network {name}", place, hint)
+        found = self._type_of(site)
+        if found.kind != "network" and found.properties.get("isNetwork", "false") == "false":
+            hint = f"Define it with 'network' at {site.at(site.definition.line)}"
+            raise InputError(f"{name} is not a network", place, hint)
+        return found
+
+    def resolve(self, name: str, site: Site, place: Place, by_like: bool = False) -> ComponentType:
+        """Return the type that `name` means at `site`. A `like` type needs no import."""
+        key = (name, id(site.definition), by_like)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(name, site, place, by_like)
+        return self._resolved[key]
+
+    def unimported(self, name: str, place: Place) -> ComponentType:
+        """Return the type that a `typename` names, wherever it is defined."""
+        key = (name, 0, True)
+        if key not in self._resolved:
+            if self._built_ins.owns(name) or (site := self._anywhere(name, place)) is None:
+                self._resolved[key] = self._built_ins.get(name.rpartition(".")[2], place)
+            else:
+                self._resolved[key] = self._type_of(site)
+        return self._resolved[key]
+
+    def with_body(
+        self, base: ComponentType, body: Block | None, site: Site, by_like: bool
+    ) -> ComponentType:
+        """Return `base` as a submodule's or a channel's body changes it."""
+        if body is None:
+            return base
+        if (base, body) not in self._with_body:
+            for line in body.parameters:
+                if line.kind:
+                    hint = f"Leave '{line.kind}' out, or declare {line.name} in a type"
+                    raise InputError(
+                        "a parameter cannot be declared here", site.at(line.line), hint
+                    )
+            changed = ComponentType(base.name, base.kind, base)
+            changed.apply(body, site.file.path, skip_unknown=by_like)
+            self._with_body[base, body] = changed
+        return self._with_body[base, body]
+
+    def _resolve(self, name: str, site: Site, place: Place, by_like: bool) -> ComponentType:
+        if inner := self._inner(name, site):
+            return self._type_of(inner)
+        built_in = self._built_ins.names().get(name)
+        imports = site.file.imports
+        wildcards = [compile_pattern(spec) for spec in imports if "*" in spec]
+        candidates = [spec for spec in imports if spec.rpartition(".")[2] == name]
+        candidates += [f"{site.file.package}.{name}".lstrip(".")]
+        for candidate in [name] if "." in name else candidates:
+            if self._built_ins.owns(candidate):
+                return self._built_ins.get(candidate.rpartition(".")[2], place)
+            is_own_package = candidate not in imports
+            if found := self._qualified(candidate, place, bool(built_in) and is_own_package):
+                return self._type_of(found)
+        for ring in self._files.defining(name, near_only=bool(built_in)):
+            for found in ring:
+                if any(pattern.fullmatch(_qualified_name(found)) for pattern in wildcards):
+                    return self._type_of(found)
+        # INET's packages move between releases, so any wildcard under the same top one will do.
+        tops = {spec.partition(".")[0] for spec in imports if "*" in spec}
+        if by_like or "inet" in tops or (built_in and built_in.partition(".")[0] in tops):
+            return self.unimported(name, place)
+        raise self._unknown(name, site, place)
+
+    def _unknown(self, name: str, site: Site, place: Place) -> InputError:
+        self._files.nearest_files()
+        last = name.rpartition(".")[2]
+        elsewhere = self._anywhere(last, place)
+        full = _qualified_name(elsewhere) if elsewhere else self._built_ins.names().get(last)
+        inner = [d.name for d in (site.outer or site).definition.inner_types]
+        known = [*self._built_ins.names(), *self._files.names(), *inner]
+        hint = f"Import it: 'import {full};'" if full else did_you_mean(last, known)
+        return InputError(f"unknown type {name}", place, hint or "Check its import, and ned-path")
+
+    def _inner(self, name: str, site: Site) -> Site | None:
+        owner = site.outer or site
+        finished = self._types.get(id(owner.definition))
+        for each in reversed(finished.sites) if finished else [owner]:
+            for definition in each.definition.inner_types:
+                if definition.name == name and definition is not site.definition:
+                    return Site(definition, each.file, each)
+        return None
+
+    def _qualified(self, name: str, place: Place, near_only: bool) -> Site | None:
+        for ring in self._files.defining(name.rpartition(".")[2], near_only):
+            if found := [site for site in ring if _qualified_name(site) == name]:
+                return _only(found, place)
+        return None
+
+    def _anywhere(self, name: str, place: Place) -> Site | None:
+        if "." in name:
+            return self._qualified(name, place, False)
+        rings = self._files.defining(name, near_only=name in self._built_ins.names())
+        return next((_only(ring, place) for ring in rings if ring), None)
+
+    def _type_of(self, site: Site) -> ComponentType:
+        definition, key = site.definition, id(site.definition)
+        if key in self._types:
+            return self._types[key]
+        place, base = site.at(definition.line), None
+        if key in self._unfinished:
+            raise InputError(f"{definition.name} extends itself", place, "Break the circle")
+        if definition.kind.endswith("interface"):
+            hint = f"Use it after 'like', as in <> like {definition.name}"
+            raise InputError(f"{definition.name} is an interface, not a type", place, hint)
+        if len(definition.bases) > 1:
+            raise InputError(f"{definition.name} can extend only one type", place)
+        limits.check(len(self._unfinished), limits.MODULE_DEPTH, "levels of inheritance", place)
+        self._unfinished.add(key)
+        try:
+            if definition.bases:
+                base = self.resolve(definition.bases[0], site, place)
+        finally:
+            self._unfinished.remove(key)
+        if base and (base.kind == "channel") != (definition.kind == "channel"):
+            raise InputError(f"a {definition.kind} cannot extend {base.short_name}", place)
+        result = ComponentType(_qualified_name(site), definition.kind, base)
+        result.apply(definition.block, site.file.path)
+        result.sites.append(site)
+        self._types[key] = result
+        return result
+
+
+def _qualified_name(site: Site) -> str:
+    owner = _qualified_name(site.outer) if site.outer else site.file.package
+    return f"{owner}.{site.definition.name}".lstrip(".")
+
+
+def _only(sites: list[Site], place: Place) -> Site:
+    if len(sites) > 1:
+        first, second = (site.at(site.definition.line) for site in sites[:2])
+        problem = f"{sites[0].definition.name} is defined twice, at {first} and {second}"
+        raise InputError(problem, place, "Rename one, or give the name with its package")
+    return sites[0]

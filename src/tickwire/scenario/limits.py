@@ -1,0 +1,27 @@
+"""The sizes past which a scenario is refused, all far above what people write."""
+
+from typing import Final
+
+from tickwire.kernel.errors import InputError, Place
+
+FILE_BYTES: Final = 16 * 2**20
+INCLUDE_DEPTH: Final = 32
+INCLUDES: Final = 1_000
+SECTION_DEPTH: Final = 100
+EXPRESSION_DEPTH: Final = 200
+STRING_LENGTH: Final = 16 * 2**20
+WILDCARDS_IN_A_NAME: Final = 6
+MODULE_DEPTH: Final = 50
+VECTOR_SIZE: Final = 1_000_000
+MODULES: Final = 2_000_000
+LOOP_TURNS: Final = 10_000_000
+RUNS: Final = 100_000
+ITERATION_VARIABLES: Final = 100
+XML_DEPTH: Final = 100
+NED_FOLDERS: Final = 5_000
+
+
+def check(amount: float, limit: int, what: str, place: Place | None = None) -> None:
+    """Refuse an `amount` of `what` that is over the limit."""
+    if amount > limit:
+        raise InputError(f"too many {what}: the limit is {limit:,}", place)

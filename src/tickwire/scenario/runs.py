@@ -1,0 +1,276 @@
+"""A config of an ini file, and its runs."""
+
+import gc
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Final
+
+from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.time import TimeScale
+from tickwire.net.network import Network
+from tickwire.scenario.bindings import Binder
+from tickwire.scenario.builder import Builder
+from tickwire.scenario.elaborate import Elaborator
+from tickwire.scenario.expression import Context, evaluate_as
+from tickwire.scenario.functions import beside
+from tickwire.scenario.inet import InetTypes
+from tickwire.scenario.ini import GENERAL, Entry, IniFile
+from tickwire.scenario.iterations import REPETITION, Study, holds
+from tickwire.scenario.keys import SETTINGS, review_keys
+from tickwire.scenario.library import Library, NedFiles
+from tickwire.scenario.modules import MissingValue, Tree
+from tickwire.scenario.options import SWITCHES, check_options, option_name
+from tickwire.scenario.recording import selection
+from tickwire.scenario.script import schedule_scripts
+from tickwire.scenario.source import located
+from tickwire.scenario.types import Assignment, Patterns
+
+_RUN_FILTER: Final = Place("the run filter")
+_RUN_RANGE: Final = re.compile(r"(\d{1,9})(?:\s*(?:\.\.|-)\s*(\d{1,9}))?")
+
+
+class Scenario:
+    """One config of an ini file. `settings` are keys and values that come before the file's."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        config: str | None = None,
+        settings: Mapping[str, object] | None = None,
+    ) -> None:
+        self.ini = IniFile(Path(path))
+        self.config = config or GENERAL
+        entries = [
+            Entry(key.strip(), _as_text(value), Place(f"{SETTINGS} {key}"), SETTINGS)
+            for key, value in (settings or {}).items()
+        ]
+        entries += self.ini.entries(self.config)
+        names = {entry: option_name(entry.key) for entry in entries}
+        self.parameter_lines = [entry for entry in entries if names[entry] is None]
+        self.switch_lines = [entry for entry in entries if names[entry] in SWITCHES]
+        option_lines = [entry for entry in entries if names[entry] is not None]
+        self.option_notes = check_options(option_lines)
+        self.options = {entry.key: entry for entry in reversed(option_lines)}
+        self._check_runnable()
+        self.study = Study(entries)
+        self.unrolled = self.study.unroll(self.options)
+        self._libraries: dict[tuple[Path, ...], Library] = {}
+
+    def runs(self, filter: str | None = None) -> list["Run"]:
+        """Return all runs, or those that fit a list ("0,3..5") or a condition ("$size > 100")."""
+        if not filter or filter.isspace():
+            return [Run(self, number) for number in range(len(self.unrolled))]
+        if re.fullmatch(r"[\d,.\s-]+", filter):
+            numbers = [number for part in filter.split(",") for number in self._range(part.strip())]
+            return [Run(self, number) for number in dict.fromkeys(numbers)]
+        chosen = [run for run in self.runs() if holds(filter, run.all_variables, _RUN_FILTER)]
+        if not chosen:
+            raise InputError(f"no run of {self.config} fits {filter}", _RUN_FILTER, "Loosen it")
+        return chosen
+
+    def library(self, ned_path: tuple[Path, ...]) -> Library:
+        if ned_path not in self._libraries:
+            files = NedFiles(self.ini.path.parent, list(ned_path))
+            self._libraries[ned_path] = Library(files, InetTypes())
+        return self._libraries[ned_path]
+
+    def other_configs(self) -> str:
+        """Return a hint to choose another config, if there are any."""
+        others = [name for name in self.ini.configs if name != self.config]
+        return f"Choose a config with -c: {', '.join(others)}" if others else ""
+
+    def _check_runnable(self) -> None:
+        abstract = self.options.get("abstract")
+        if abstract and abstract.section == self.config and abstract.text == "true":
+            raise InputError(f"{self.config} is abstract", abstract.place, self.other_configs())
+        if "network" not in self.options:
+            hint = self.other_configs() if self.config == GENERAL else ""
+            place, problem = Place(str(self.ini.path)), f"config {self.config} names no network"
+            raise InputError(problem, place, hint or "Add a line such as 'network = MyNetwork'")
+
+    def _range(self, text: str) -> range:
+        bounds, count = _RUN_RANGE.fullmatch(text), len(self.unrolled)
+        if not bounds or not int(bounds[1]) <= int(bounds[2] or bounds[1]) < count:
+            hint = f"Its runs are 0..{count - 1}" if count > 1 else "Its only run is 0"
+            place = Place(str(self.ini.path))
+            raise InputError(f"config {self.config} has no run {text}", place, hint)
+        return range(int(bounds[1]), int(bounds[2] or bounds[1]) + 1)
+
+
+class Run:
+    """One combination of a config's iteration variables, in one repetition."""
+
+    def __init__(self, scenario: Scenario, number: int) -> None:
+        self.scenario, self.number = scenario, number
+        self.variables = dict(scenario.unrolled[number])
+        self.repetition = int(self.variables.pop(REPETITION))
+        self.notes: list[str] = []
+
+    @cached_property
+    def all_variables(self) -> dict[str, str]:
+        """The iteration variables and OMNeT++'s predefined ones."""
+        config, now = self.scenario.config, time.strftime("%Y%m%d-%H:%M:%S")
+        assigned = ", ".join(f"${name}={value}" for name, value in self.variables.items())
+        for_files = [re.sub(r"[^\w=.+-]", "", f"{n}={v}") for n, v in self.variables.items()]
+        values = self.scenario.unrolled[self.number] | {
+            "configname": config,
+            "runnumber": str(self.number),
+            "inifile": str(self.scenario.ini.path),
+            "iterationvars": assigned,
+            "iterationvarsf": ",".join(for_files) + "-" * bool(for_files),
+            "iterationvarsd": "/".join(for_files),
+            "processid": str(os.getpid()),
+            "datetime": now,
+            "datetimef": now.replace(":", ""),
+            "runid": f"{config}-{self.number}-{now}-{os.getpid()}",
+        }
+        for name, key, default in [
+            ("network", "network", ""),
+            ("resultdir", "result-dir", "results"),
+            ("seedset", "seed-set", str(self.number)),
+            ("experiment", "experiment-label", config),
+            ("measurement", "measurement-label", assigned),
+            ("replication", "replication-label", f"#{self.repetition}"),
+        ]:
+            entry = self.scenario.options.get(key)
+            values[name] = (
+                self.scenario.study.substitute(entry, values).strip('"') if entry else default
+            )
+        return values
+
+    @property
+    def network_name(self) -> str:
+        return self.all_variables["network"].rpartition(".")[2]
+
+    @property
+    def seed(self) -> int:
+        line = self._seed_line()
+        return int(self._option(line.key, "int", "")) if line else self.number
+
+    @property
+    def wall_time_limit(self) -> float | None:
+        limits = [self._option(key, "double", "s") for key in ("cpu-time-limit", "real-time-limit")]
+        return min((limit for limit in limits if limit is not None and limit > 0), default=None)
+
+    def build(self, seed: int | None = None) -> Network:
+        """Return the network, not yet initialized, and fill `notes`."""
+        try:
+            with _collector_paused():
+                return self._build(seed)
+        except MissingValue as error:
+            if self.scenario.config == GENERAL and (others := self.scenario.other_configs()):
+                error.hint = f"{others}. Or else: {error.hint}"
+            raise
+        except RecursionError:
+            problem = "parameters, types or expressions refer to each other too deeply"
+            raise InputError(
+                problem, Place(str(self.scenario.ini.path)), "Look for a circle"
+            ) from None
+
+    def _build(self, seed: int | None) -> Network:
+        scenario = self.scenario
+        net = self._empty_network(self.seed if seed is None else seed)
+        keys = [
+            Assignment(entry.key, self._text(entry), entry.place, order, entry.section)
+            for order, entry in enumerate(scenario.parameter_lines)
+        ]
+        binder = Binder(Patterns(keys))
+        tree = Tree(binder, net.sim.seed, self._expand)
+        elaborator = Elaborator(scenario.library(self._ned_path()), tree)
+        root = elaborator.network(self.all_variables["network"], scenario.options["network"].place)
+        builder = Builder(elaborator, root, net)
+        builder.build()
+        schedule_scripts(builder)
+        shared_seed = self._shared_seed_note() if seed is None else []
+        self.notes = [*scenario.option_notes, *review_keys(binder, root), *shared_seed]
+        return net
+
+    def _empty_network(self, seed: int) -> Network:
+        scale = self._time_scale()
+        switches = [entry._replace(text=self._text(entry)) for entry in self.scenario.switch_lines]
+        net = Network(
+            seed=seed,
+            warmup=self._time("warmup-period", scale) or 0,
+            resolution=scale.resolution,
+            series=selection("vector-recording", switches, self.network_name),
+            scalars=selection("scalar-recording", switches, self.network_name),
+        )
+        net.sim.time_limit = self._time("sim-time-limit", scale)
+        return net
+
+    def _time_scale(self) -> TimeScale:
+        options = self.scenario.options
+        entry = options.get("simtime-resolution") or options.get("simtime-scale")
+        if entry is None:
+            return TimeScale()
+        text = self._text(entry).strip('"')
+        try:
+            return TimeScale(f"1e{text}s" if re.fullmatch(r"-\d\d?|0", text) else text)
+        except InputError as error:
+            raise located(error, entry.place, entry.key) from None
+
+    def _time(self, key: str, scale: TimeScale) -> float | None:
+        seconds: float | None = self._option(key, "double", "s")
+        try:
+            scale.ticks(seconds or 0)
+        except InputError as error:
+            raise located(error, self.scenario.options[key].place, key) from None
+        return seconds
+
+    def _text(self, entry: Entry) -> str:
+        return self.scenario.study.substitute(entry, self.all_variables)
+
+    def _option(self, key: str, kind: str, unit: str) -> Any:
+        entry = self.scenario.options.get(key)
+        if entry is None or not entry.text:
+            return None
+        return evaluate_as(kind, unit, self._text(entry), Context(entry.place), key)
+
+    def _expand(self, template: str) -> str:
+        return re.sub(r"\$\{(\w+)\}", lambda at: self.all_variables.get(at[1], at[0]), template)
+
+    def _ned_path(self) -> tuple[Path, ...]:
+        entry = self.scenario.options.get("ned-path")
+        if entry is None:
+            return ()
+        folders = re.split(r";|:(?![\\])", self._text(entry).strip('"'))
+        return tuple(
+            beside(entry.place, name.strip().replace("\\", "/")) for name in folders if name
+        )
+
+    def _seed_line(self) -> Entry | None:
+        lines = map(self.scenario.options.get, ("seed-0-mt", "seed-0-lcg32", "seed-set"))
+        return next((line for line in lines if line and line.text), None)
+
+    def _shared_seed_note(self) -> list[str]:
+        line, unrolled = self._seed_line(), self.scenario.unrolled
+        if line is None or "repeat" not in self.scenario.options:
+            return []
+        other = unrolled[self.number] | {REPETITION: "0" if self.repetition else "1"}
+        if other not in unrolled or Run(self.scenario, unrolled.index(other)).seed != self.seed:
+            return []
+        return [
+            f"{line.place}: repetitions share the seed {self.seed}, so they give the same results."
+            " Write seed-set = ${repetition} instead"
+        ]
+
+
+def _as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A build makes almost no garbage, and collections would make its time grow too fast."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

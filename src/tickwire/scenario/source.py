@@ -1,0 +1,100 @@
+"""Reading users' files and parsing them, with errors that say where."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any, Final
+
+from lark import Lark, Transformer, UnexpectedInput, UnexpectedToken
+
+from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.scenario import limits
+
+_WORD: Final = re.compile(r"\w{1,40}|[-<>]{1,4}|.", re.DOTALL)
+_TERMINAL_WORDS: Final = {
+    "NAME": "a name",
+    "NUMBER": "a value",
+    "PROPERTY": "a @property",
+    "ARROW": "an arrow such as <-->",
+    "KEY": "a line such as key = value",
+    "SECTION": "a heading such as [Config Name]",
+    "_LIKE": "'> like'",
+    "_NEWLINE": "the end of the line",
+}
+
+
+def read_text(path: Path, asked_at: Place | None = None) -> str:
+    """Return a file's text. `asked_at` is the line that named the file."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a file", asked_at)
+        limits.check(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path}", asked_at)
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+        raise InputError(f"cannot read {path}: {error.strerror}", asked_at, hint) from None
+    if "\0" in text:
+        raise InputError("this is not UTF-8 text", Place(str(path), 1), "Save the file as UTF-8")
+    return text
+
+
+def located(error: InputError, place: Place, subject: str = "") -> InputError:
+    """Return `error` as it is if it has a place, or else said of `subject` at `place`."""
+    if error.place is not None:
+        return error
+    return InputError(f"{subject}: {error.cause}" if subject else error.cause, place, error.hint)
+
+
+def make_parser(grammars: list[str], starts: list[str], builder: Transformer[Any, Any]) -> Lark:
+    """Return an LALR parser for the named .lark files, joined."""
+    here = Path(__file__).parent
+    grammar = "".join((here / f"{name}.lark").read_text(encoding="utf-8") for name in grammars)
+    cache = _cache_file(grammars[0])
+    return Lark(grammar, parser="lalr", start=starts, transformer=builder, cache=cache)
+
+
+def _cache_file(name: str) -> str | bool:
+    """Lark's cache is a pickle, so it is used only in a folder that nobody else can write."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tickwire"
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+    except (OSError, RuntimeError):
+        return False
+    if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+        return False
+    return str(folder / f"{name}.{sys.implementation.cache_tag}.lark-cache")
+
+
+def syntax_error(error: UnexpectedInput, parser: Lark, text: str, file: str) -> InputError:
+    """Put Lark's complaint about `text` into a user's words."""
+    token = error.token if isinstance(error, UnexpectedToken) else None
+    position = len(text) if token is not None and token.type == "$END" else error.pos_in_stream or 0
+    ahead = _WORD.match(text, position)
+    word = ahead[0] if ahead else ""
+    found = "end of the line" if word == "\n" else repr(word) if word else "end of the text"
+    state: Any = getattr(error, "interactive_parser", None)
+    expected = _spell(state.accepts() if state else set(), parser)
+    hint = did_you_mean(word, (choice.strip("'") for choice in expected if choice[0] == "'"))
+    before = text[:position]
+    if word in ('"', "'"):
+        hint = "Close the string on the same line"
+    elif word and not word[0].isascii():
+        hint = "Type it again as a plain ASCII character"
+    elif "';'" in expected and not before.rpartition("\n")[2].strip():
+        hint = "Is a ';' missing at the end of the statement before it?"
+    elif not hint and expected:
+        hint = f"Expected {' or '.join(expected[:8])}"
+    return InputError(f"syntax error: unexpected {found}", Place(file, max(error.line, 1)), hint)
+
+
+def _spell(terminals: set[str], parser: Lark) -> list[str]:
+    if "NUMBER" in terminals:
+        return [_TERMINAL_WORDS["NUMBER"]]
+    patterns = {terminal.name: terminal.pattern for terminal in parser.terminals}
+    return sorted(
+        _TERMINAL_WORDS.get(name) or repr(patterns[name].value)
+        for name in terminals
+        if name in _TERMINAL_WORDS or (name in patterns and patterns[name].type == "str")
+    )

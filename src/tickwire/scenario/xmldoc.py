@@ -1,0 +1,58 @@
+"""XML values, whose elements know the line on which they were written."""
+
+import re
+from typing import cast
+from xml.etree.ElementTree import Element
+from xml.parsers import expat
+
+from tickwire.kernel.errors import InputError, Place
+from tickwire.scenario import limits
+
+
+class XmlElement(Element):
+    place: Place
+
+
+def parse_xml(text: str, place: Place, path: str | None = None) -> XmlElement:
+    """Return the root, or the first element that fits OMNeT++'s small XPath.
+
+    `place` has a line for text that stands inside another file, and none for a file of its own.
+    """
+    document = Element("document")
+    open_elements = [document]
+    parser = expat.ParserCreate()
+
+    def here() -> Place:
+        return Place(place.file, place.line or parser.CurrentLineNumber)
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        limits.check(len(open_elements), limits.XML_DEPTH, "levels of XML", here())
+        element = XmlElement(tag, attributes)
+        element.place = here()
+        open_elements[-1].append(element)
+        open_elements.append(element)
+
+    def refuse_entity(name: str, *_: object) -> None:
+        raise InputError(f"the XML entity {name} is not allowed", here(), "Write its text out")
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: open_elements.pop()
+    parser.EntityDeclHandler = refuse_entity
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        problem = f"invalid XML: {expat.ErrorString(error.code)}"
+        raise InputError(problem, here(), f"Look at column {error.offset + 1} of it") from None
+    return cast(XmlElement, document[0] if path is None else _find(document, path))
+
+
+def _find(document: Element, path: str) -> Element:
+    counted_from_one = re.sub(r"\[(\d{1,9})\]", lambda match: f"[{int(match[1]) + 1}]", path)
+    try:
+        found = document.find("." + counted_from_one if path[:1] == "/" else counted_from_one)
+    except (SyntaxError, TypeError, KeyError):
+        hint = "Write it like /root/item[@id='a']"
+        raise InputError(f"the XML path {path!r} is not supported", hint=hint) from None
+    if found is None or found is document:
+        raise InputError(f"no XML element fits the path {path!r}", hint="Start at the root's tag")
+    return found
