@@ -13,6 +13,7 @@ from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.links import Hops, in_series, trace
 from tickwire.scenario.modules import Gate, Module
 from tickwire.scenario.reader import Reader, row_of
+from tickwire.scenario.source import located
 from tickwire.scenario.syntax import NOTHING, Node
 
 _NUM_APPS: Final = Node("name", ("numApps",), (NOTHING,))
@@ -160,7 +161,10 @@ class Builder:
             raise InputError(problem, gate.place, "Connect both $o and $i, or use <-->")
         there, back = [self.hops.at(g) for g in forward], [self.hops.at(g) for g in backward]
         out, home = in_series(there, gate, gate.place), in_series(back, far, far.place)
-        link = self.net.link(interface, self.interfaces[far], **out)
+        try:
+            link = self.net.link(interface, self.interfaces[far], **out)
+        except InputError as error:
+            raise located(error, gate.place, f"the link from {gate}") from None
         if home != out:
             link.channels[1].change(**with_defaults(home))
         if any(hop and hop.is_disabled for hop in there + back):

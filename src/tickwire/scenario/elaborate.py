@@ -59,7 +59,7 @@ class Elaborator:
             return
         if written.size is None:
             type_name, named_at = self._submodule_type_name(parent, written, None, place)
-            if self._wanted(parent, written, place, {"typename": type_name}):
+            if self._wanted(parent, written, place, {"typename": type_name}) and type_name:
                 parent.children[name] = self._create(
                     parent, written, None, site, type_name, named_at
                 )

@@ -185,6 +185,10 @@ def fold(node: Node, context: Context) -> Node:
     return constant(evaluate(rest, context))
 
 
+def _reads_clock(node: Node) -> bool:
+    return node[:2] == ("call", "simTime") or any(map(_reads_clock, node.operands))
+
+
 class Formula(Context):
     """A folded volatile expression: a picklable function of a component's random stream.
 
@@ -198,7 +202,7 @@ class Formula(Context):
     ) -> None:
         super().__init__(place)
         self._tree, self._kind, self._unit = tree, kind, unit
-        self._subject, self._clock = subject, clock
+        self._subject, self._clock = subject, clock if _reads_clock(tree) else None
 
     def __call__(self, stream: RandomStream) -> Any:
         self._stream = stream
@@ -208,4 +212,4 @@ class Formula(Context):
         return self._stream
 
     def now(self) -> float:
-        return float(self._clock.now)
+        return float(self._clock.now) if self._clock else 0.0

@@ -104,7 +104,8 @@ def _project_folders(folder: Path) -> list[Path]:
         if (listing := root / ".nedfolders").is_file():
             lines = [line.strip() for line in read_text(listing).splitlines()]
             return [root / line for line in lines if line and line[0] not in "-#"]
-        if root.name == "simulations" or (root / "simulations").is_dir():
+    for root in [start, *start.parents]:
+        if root.name == "simulations":
             return [root, root.parent / "src"]
     packages = [root for root in start.parents if (root / "package.ned").is_file()]
     return packages[-1:]
@@ -190,9 +191,14 @@ class Library:
                     return self._type_of(found)
         # INET's packages move between releases, so any wildcard under the same top one will do.
         tops = {spec.partition(".")[0] for spec in imports if "*" in spec}
-        if by_like or "inet" in tops or (built_in and built_in.partition(".")[0] in tops):
+        if by_like:
             return self.unimported(name, place)
+        if built_in.partition(".")[0] in tops if built_in else self._may_be_inets(name, tops):
+            return self._built_ins.get(name, place)
         raise self._unknown(name, site, place)
+
+    def _may_be_inets(self, name: str, tops: set[str]) -> bool:
+        return "inet" in tops and not did_you_mean(name, self._files.names())
 
     def _unknown(self, name: str, site: Site, place: Place) -> InputError:
         self._files.nearest_files()

@@ -1,6 +1,5 @@
 """NED files as written: their declarations, and the parser that reads them."""
 
-import re
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -268,10 +267,6 @@ def parse_expression(text: str) -> Node:
         tree: Any = _parser().parse(text, start="expression")
     except UnexpectedInput as error:
         found = syntax_error(error, _parser(), text, "")
-        hint = found.hint
-        if re.search(r"\n\s+\S+\s*=", text):
-            hint = "An indented line continues the one before it: start each key in column 1"
-        elif text.rstrip().endswith(";"):
-            hint = "Leave the ';' out"
+        hint = "Leave the ';' out" if text.rstrip().endswith(";") else found.hint
         raise InputError(f"{found.cause} in {text[:60]!r}", hint=hint) from None
     return checked(tree)

@@ -27,10 +27,13 @@ class Pattern:
 
     def __init__(self, pattern: str) -> None:
         self._pieces: list[str] = _PIECE.findall(pattern)
+        self._prefix = re.split(r"\W", pattern)[0]
         if "{" in self._pieces:
             raise InputError(f"a '{{' in the pattern {pattern!r} is not closed")
 
     def fullmatch(self, text: str) -> bool:
+        if not text.startswith(self._prefix):
+            return False
         positions = {0}
         for piece in self._pieces:
             positions = {end for start in positions for end in _ends(piece, text, start)}

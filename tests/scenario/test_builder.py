@@ -1,0 +1,211 @@
+import pickle
+import statistics
+from itertools import pairwise
+
+import pytest
+
+from tickwire.kernel.distributions import Named
+
+# 90 bytes, 28 of UDP and IP and 7 of PPP take 1 ms at 1 Mbps, and the wire takes 1 ms more.
+TRIP = 0.002
+
+
+def arrivals(*seconds, trip=TRIP):
+    return pytest.approx([second + trip for second in seconds], abs=1e-12)
+
+
+def test_a_loaded_network_is_not_initialized_and_knows_its_time_limit(project):
+    net = project.build()
+    assert not net["a"].is_up
+    assert project.times(net) == arrivals(*range(1, 10))
+    assert project.notes == []
+
+
+def test_inets_inner_parameters_reach_our_models(project):
+    net = project.build(
+        "*.a.ppp[0].ppp.mtu = 1KiB\n*.a.ppp[0].queue.packetCapacity = 3\n"
+        "*.a.ipv4.ip.fragmentTimeout = 2min\n*.a.forwarding = true\n**.localPort = -1 + 8\n"
+        '**.hasStatus = true\n*.b.status.initialStatus = "DOWN"\n**.stopTime = -1s'
+    )
+    assert (net["a.ppp[0]"].mtu, net["a.ppp[0]"].queue.packet_capacity) == (1024, 3)
+    assert (net["b.ppp[0]"].mtu, net["b.ppp[0]"].queue.packet_capacity) == (4470, 10_000)
+    assert (net["a"].fragment_timeout, net["a"].forwarding) == (120, True)
+    assert (net["b"].starts_down, net["a.app[0]"].stop_time) == (True, None)
+
+
+def test_a_negative_capacity_is_no_limit(project):
+    ini = (
+        "**.packetCapacity = -1\n**.sendInterval = 1us\n*.a.**.stopTime = 11ms\nsim-time-limit = 1s"
+    )
+    assert project.build(ini + "\n**.vector-recording = false").run().drops.is_empty()
+
+
+def test_an_expression_can_use_the_default_start_time(project):
+    assert project.times(project.build("*.a.**.stopTime = startTime + 1.5s")) == arrivals(1, 2)
+
+
+@pytest.mark.parametrize("name", ['"Net.b"', '"b(ipv4)"', 'moduleListByPath("*.b")'])
+def test_a_destination_may_be_spelt_as_inet_allows(project, name):
+    assert len(project.times(project.build(f"**.destAddresses = {name}"))) == 9
+
+
+def gaps(project, expression):
+    net = project.build(f"**.sendInterval = {expression}")
+    return [b - a for a, b in pairwise(project.times(net, "a.app[0]", "packet_sent"))]
+
+
+@pytest.mark.parametrize(
+    ("expression", "mean", "deviation"),
+    [
+        ("exponential(4ms)", 0.004, 0.004),
+        ("uniform(2ms, 0.008s)", 0.005, 0.006 / 12**0.5),
+        ("2ms + exponential(2ms)", 0.004, 0.002),
+        ("intuniform(2ms, 3ms)", 0.0025, 0.0005),
+        ("bernoulli(0.5) == 1 ? 2ms : 6ms", 0.004, 0.002),
+    ],
+)
+def test_a_volatile_parameter_is_drawn_at_each_use(project, expression, mean, deviation):
+    drawn = gaps(project, expression)
+    assert statistics.mean(drawn) == pytest.approx(mean, rel=0.08)
+    assert statistics.stdev(drawn) == pytest.approx(deviation, rel=0.1)
+
+
+def test_a_plain_distribution_is_drawn_by_the_kernel(project):
+    net = project.build("**.sendInterval = exponential(2 * 5ms)")
+    assert isinstance(net["a.app[0]"].send_interval, Named)
+
+
+def test_a_volatile_expression_sees_the_clock(project):
+    assert gaps(project, "simTime() < 3s ? 1s : 3s") == [1, 1, 3, 3]
+
+
+def test_a_random_value_depends_on_the_seed_and_on_no_other_module(project):
+    def start(more="", seed=1):
+        return project.build(f"{more}\n*.b.**.startTime = uniform(0s, 1s)", seed=seed)["b.app[0]"]
+
+    assert start().start_time == start("*.a.**.startTime = uniform(0s, 1s)").start_time
+    assert start().start_time != start(seed=2).start_time
+
+
+def test_a_running_scenario_pickles(project):
+    net = project.build(
+        "**.sendInterval = simTime() / 50 + exponential(0.1s)\n*.a.**.vector-recording = false\n"
+        + script("<disconnect t='8' src-module='a' dest-module='b'/><crash t='9' module='a'/>")
+    )
+    net.run(until=5)
+    copy = pickle.loads(pickle.dumps(net))
+    assert copy.run().fingerprint == net.run().fingerprint
+
+
+@pytest.mark.parametrize(
+    ("ini", "message"),
+    [
+        (
+            "**.sendIntervall = 1s",
+            "there is no parameter sendIntervall. Did you mean 'sendInterval'",
+        ),
+        ("**.packetcapacity = 5", "Did you mean 'packetCapacity'?"),
+        ("**.sendInterval = 1", "a.app[0].sendInterval: the unit is missing"),
+        ("**.sendInterval = exponential(1)", "a.app[0].sendInterval: the unit is missing"),
+        ("**.sendInterval = 1sec", "unknown unit 'sec'"),
+        ("**.sendInterval = normal(1ms, 1s)\n**.startTime = 0s", "must be 0s or more"),
+        ("**.messageLength = exponential(100B)", "Put it in int(...)"),
+        ("**.destPort = 70000", "must be 65535 or less"),
+        ("**.destPort = ask", "'ask' is not supported"),
+        ("**.destAddresses = b", "put it in quotes"),
+        ('**.destAddresses = "bb"', "unknown destination 'bb'. Did you mean 'b'?"),
+        ('*.b.app[0].typename = "UdpSnik"', "Did you mean 'UdpSink'?"),
+        ('*.b.app[0].typename = "Router"', "cannot be a Router"),
+        ('**.queue.typename = "RedDropperQueue"', "not modelled"),
+        ("**.queue.dataCapacity = 1kB", "does not model"),
+        ("**.hasIpv6 = true", "a.hasIpv6 = true asks for what tickwire does not model"),
+        ('*.a.clock.typename = "SettableClock"', "does not model"),
+        ('**.routingFile = "a.rt"', "does not model"),
+        ("**.addStaticRoutes = false", "does not model"),
+        ('*.configurator.config = xml("<config><route/></config>")', "does not model"),
+    ],
+)
+def test_a_setting_that_cannot_be_honoured_is_refused_at_its_line(project, ini, message):
+    refusal = project.refusal(ini)
+    assert refusal.startswith("omnetpp.ini:1: ")
+    assert message in refusal
+
+
+def test_a_missing_value_points_at_the_likely_misspelling(project):
+    ini = '*.b.numApps = 2\n*.b.app[1].typename = "UdpEchoApp"\n*.b.app[1].locPort = 8'
+    assert project.refusal(ini) == (
+        "omnetpp.ini:2: b.app[1] (UdpEchoApp) needs a value for localPort."
+        " Is locPort at omnetpp.ini:3 meant to be localPort?"
+    )
+
+
+def test_harmless_settings_are_accepted_in_silence(project):
+    ini = '**.crcMode = "computed"\n**.hasIpv4 = true\ncmdenv-autoflush = true\n**.arp.x = 1'
+    assert len(project.times(project.build(ini))) == 9
+    assert project.notes == []
+
+
+def script(commands):
+    return f'*.manager.script = xml("<scenario>{commands}</scenario>")'
+
+
+def change(time, name, value, gate="pppg[0]"):
+    ends = f"src-module='a' src-gate='{gate}'"
+    return f"<set-channel-param t='{time}' {ends} par='{name}' value='{value}'/>"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "<stop t='2.5' module='b'/><start t='7500ms' module='Net.b'/>",
+        "<startup t='7.5s' module='^.b.app[0]'/><at t='2.5'><crash module='b.app[0]'/></at>",
+        "<initiate t='2.5' module='a.ppp[0]' operation='stop'/><start t='7.5' module='a.ppp[0]'/>",
+        change(2.5, "disabled", "true") + change(7.5, "disabled", "false"),
+        change(2.5, "per", "1") + change(7.5, "per", "0"),
+    ],
+)
+def test_a_script_makes_an_outage(project, commands):
+    assert project.times(project.build(script(commands))) == arrivals(1, 2, 8, 9)
+
+
+def test_a_script_changes_one_direction_or_both(project):
+    net = project.build(script(change(1, "delay", "5ms", "pppg$o[0]") + change(2, "ber", "1e-9")))
+    net.run()
+    settings = [(channel.delay, channel.bit_error_rate) for channel in net.links[0].channels]
+    assert settings == [(0.005, 1e-9), (0.001, 1e-9)]
+
+
+def test_a_reconnected_link_has_the_new_channel(project):
+    ends = "src-module='a' src-gate='pppg[0]'"
+    commands = (
+        f"<disconnect t='0.5' {ends}/><connect t='7.5' {ends} dest-module='b' dest-gate='pppg[0]'"
+        " channel-type='ned.DatarateChannel'><param name='datarate' value='100kbps'/></connect>"
+    )
+    assert project.times(project.build(script(commands))) == arrivals(8, 9, trip=0.01)
+
+
+def test_a_disabled_channel_carries_nothing(project):
+    assert project.times(project.build("**.channel.disabled = true")) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("<set-param t='1' module='a' par='x' value='1'/>", "does not model this command"),
+        ("<crash module='a'/>", "the attribute t is missing"),
+        ("<crash t='-1' module='a'/>", "zero or more"),
+        ("<crash t='1' modul='a'/>", "Did you mean 'module'?"),
+        ("<crash t='1' module='a.app[1]'/>", "no host, application or interface 'a.app[1]'"),
+        ("<crash t='1' module='a'></shutdown>", "invalid XML"),
+        (change(1, "dealy", "1s"), "Did you mean 'delay'?"),
+        (change(1, "delay", "1"), "the unit is missing"),
+        (change(1, "datarate", "-1bps"), "must be 0bps or more"),
+        (change(1, "delay", "1s", "pppg[1]"), "a has no gate pppg[1]"),
+        ("<disconnect t='1' src-module='a' dest-module='b'/>" * 2, "is disconnected at 1s"),
+    ],
+)
+def test_a_bad_script_is_refused_before_the_run(project, command, message):
+    project.file("s.xml", f"<scenario>\n{command}\n</scenario>")
+    refusal = project.refusal('*.manager.script = xmldoc("s.xml")')
+    assert refusal.startswith("s.xml:2: ")
+    assert message in refusal
