@@ -34,6 +34,7 @@ def value_of(text):
         ("1KiB + 2B", Quantity(1026, "B")),
         ("10 Mbps / 4", Quantity(2.5, "Mbps")),
         ("5µs", Quantity(5, "us")),
+        ("1day + 2 hours", Quantity(26, "h")),
         ("1min / 20s", 3.0),
         ("999ms < 1s", True),
         ("max(0.5s, 800ms)", Quantity(800, "ms")),

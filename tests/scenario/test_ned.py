@@ -104,7 +104,8 @@ def test_like_takes_its_type_from_a_parameter_the_ini_file_or_a_default(project)
     modules = """a: <kind> like INetworkNode; b[2]: <default("StandardHost")> like INetworkNode;
                  c: <default("")> like INetworkNode if typename != "";"""
     net = project.build(
-        "*.b[1].typename = Router", network(modules, head='string kind = "Router";')
+        "*.b[1].typename = Router",
+        network(modules, head='string kind = firstAvailable("No", "Router");'),
     )
     assert {host.path: host.forwarding for host in net.hosts} == {
         "a": True,

@@ -99,6 +99,7 @@ class Builder:
             keywords["starts_down"] = self._starts_down(node)
         app_count = node.size(_NUM_APPS, node.place_of("numApps"), "app")
         if app_count and not node.value("hasUdp"):
+            self.reader.fitting_part(node, "app", 0, None, "application")  # the likelier cause
             problem = f"{node.path} has applications but no UDP"
             raise InputError(problem, node.place_of("numApps"), "Set its hasUdp to true")
         return row_of(node).model, keywords, app_count

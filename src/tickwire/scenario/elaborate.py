@@ -1,5 +1,6 @@
 """From a network's type to its modules and connections, top down as OMNeT++ builds them."""
 
+from contextlib import suppress
 from typing import Any, Final
 
 from tickwire.kernel.errors import InputError, Place
@@ -11,6 +12,7 @@ from tickwire.scenario.modules import Gate, MissingValue, Module, ModuleContext,
 from tickwire.scenario.ned import Channel, Like, Submodule
 from tickwire.scenario.patterns import Scope, full_name
 from tickwire.scenario.types import Assignment, ComponentType, Site
+from tickwire.scenario.values import Value, text
 from tickwire.scenario.wiring import Wiring
 
 _DELAY_PARAMETERS: Final = {"delay", "disabled"}
@@ -23,6 +25,14 @@ class Elaborator:
         self.library, self.tree = library, tree
         self._own_type_names: dict[int, Assignment] = {}
         self._channel_types: dict[Channel, ComponentType] = {}
+        tree.functions["firstAvailable"] = self._first_available
+
+    def _first_available(self, context: ModuleContext, *names: Value) -> str:
+        for name in map(text, names):
+            with suppress(InputError):
+                self.library.unimported(name, context.place)
+                return name
+        raise InputError(f"none of the types {', '.join(names)} is available")
 
     def network(self, name: str, place: Place) -> Module:
         found = self.library.network(name, place)

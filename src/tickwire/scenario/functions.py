@@ -13,6 +13,7 @@ from tickwire.scenario.ned import parse_expression
 from tickwire.scenario.source import read_text
 from tickwire.scenario.values import (
     BINARY,
+    LONG_UNITS,
     UNARY,
     Quantity,
     Value,
@@ -105,6 +106,7 @@ _MATH: Final = "acos asin atan atan2 ceil cos exp floor hypot log log10 pow sin 
 
 PURE: Final[dict[str, Function]] = {
     **{unit: _to_unit(unit) for unit in UNITS},
+    **{name: _to_unit(unit) for name, unit in LONG_UNITS.items()},
     **{name: _of_plain_numbers(getattr(math, name)) for name in _MATH.split()},
     "fabs": _keeping_unit(math.fabs),
     "fmod": _fmod,

@@ -86,7 +86,7 @@ class IniFile:
 
     def _require(self, config: str, place: Place) -> None:
         if config not in self.sections:
-            hint = did_you_mean(config, self.sections) or f"There are {', '.join(self.sections)}"
+            hint = did_you_mean(config, self.sections) or f"The file has {', '.join(self.sections)}"
             raise InputError(f"there is no config {config!r}", place, hint)
 
     def _order(self, config: str, heirs: tuple[str, ...]) -> list[str]:

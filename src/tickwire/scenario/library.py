@@ -34,7 +34,8 @@ class BuiltIns(Protocol):
 class NedFiles:
     """The NED files round an ini file. They are found and parsed only as far as needed."""
 
-    def __init__(self, folder: Path, ned_path: list[Path]) -> None:
+    def __init__(self, folder: Path, ned_path: list[Path], built_ins: BuiltIns) -> None:
+        self._is_built_in = built_ins.owns
         self._rings = _rings(folder, ned_path)
         self._index: list[dict[str, list[Path]]] = []
         self._texts: dict[Path, str] = {}
@@ -45,6 +46,7 @@ class NedFiles:
         """Yield the top-level definitions of a name: first those beside the ini file."""
         for index in islice(self._indices(), 1 if near_only else None):
             files = [self._parse(path) for path in index.get(name, [])]
+            files = [file for file in files if not self._is_built_in(f"{file.package}.{name}")]
             yield [Site(d, file) for file in files for d in file.definitions if d.name == name]
 
     def names(self) -> list[str]:
@@ -114,8 +116,8 @@ def _project_folders(folder: Path) -> list[Path]:
 class Library:
     """Resolves type names by NED's rules."""
 
-    def __init__(self, files: NedFiles, built_ins: BuiltIns) -> None:
-        self._files, self._built_ins = files, built_ins
+    def __init__(self, folder: Path, ned_path: list[Path], built_ins: BuiltIns) -> None:
+        self._files, self._built_ins = NedFiles(folder, ned_path, built_ins), built_ins
         self._types: dict[int, ComponentType] = {}
         self._unfinished: set[int] = set()
         self._resolved: dict[tuple[str, int, bool], ComponentType] = {}

@@ -36,7 +36,9 @@ def row_of(module: Module) -> InetType:
     if model is None or "class" in kind.properties:
         problem = f"{module.path} is a {kind.short_name}, whose behaviour is written in C++"
         raise InputError(
-            problem, module.place, "Write it in Python, and add it after tickwire.load"
+            problem,
+            module.place,
+            "Use only compound modules and the INET types that tickwire models",
         )
     return TYPES[model]
 

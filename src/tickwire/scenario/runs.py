@@ -22,7 +22,7 @@ from tickwire.scenario.inet import InetTypes
 from tickwire.scenario.ini import GENERAL, Entry, IniFile
 from tickwire.scenario.iterations import REPETITION, Study, holds
 from tickwire.scenario.keys import SETTINGS, review_keys
-from tickwire.scenario.library import Library, NedFiles
+from tickwire.scenario.library import Library
 from tickwire.scenario.modules import MissingValue, Tree
 from tickwire.scenario.options import SWITCHES, check_options, option_name
 from tickwire.scenario.recording import selection
@@ -75,8 +75,7 @@ class Scenario:
 
     def library(self, ned_path: tuple[Path, ...]) -> Library:
         if ned_path not in self._libraries:
-            files = NedFiles(self.ini.path.parent, list(ned_path))
-            self._libraries[ned_path] = Library(files, InetTypes())
+            self._libraries[ned_path] = Library(self.ini.path.parent, list(ned_path), InetTypes())
         return self._libraries[ned_path]
 
     def other_configs(self) -> str:

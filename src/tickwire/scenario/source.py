@@ -80,7 +80,7 @@ def syntax_error(error: UnexpectedInput, parser: Lark, text: str, file: str) -> 
     before = text[:position]
     if word in ('"', "'"):
         hint = "Close the string on the same line"
-    elif word and not word[0].isascii():
+    elif len(word) == 1 and not word.isascii():
         hint = "Type it again as a plain ASCII character"
     elif "';'" in expected and not before.rpartition("\n")[2].strip():
         hint = "Is a ';' missing at the end of the statement before it?"

@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 from lark import Token, Transformer
 
 from tickwire.scenario import limits
-from tickwire.scenario.values import BINARY, Value, with_unit
+from tickwire.scenario.values import BINARY, Value, short_unit, with_unit
 
 
 class Node(NamedTuple):
@@ -68,7 +68,7 @@ def _number(literal: str) -> Value:
     total = None
     for digits, unit in _TERM.findall(literal):
         number = int(digits) if digits.isdigit() and len(digits) < 19 else float(digits)
-        term = with_unit(number, re.sub("^[\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}]", "u", unit))
+        term = with_unit(number, short_unit(unit))
         total = term if total is None else BINARY["+"](total, term)
     return total
 

@@ -7,7 +7,7 @@ from tickwire.scenario.ned import Block, Definition, NedFile, Parameter, parse_e
 from tickwire.scenario.patterns import Branch
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node
-from tickwire.scenario.values import Value
+from tickwire.scenario.values import Value, short_unit
 
 REQUIRED = ...  # the default of a parameter that has none
 BUILT_IN = Place("a built-in default")
@@ -134,7 +134,7 @@ class ComponentType:
             hint = f"To give it a value, leave '{line.kind}' out"
             raise InputError(f"{self.short_name} already has a parameter {name}", place, hint)
         if line.kind:
-            unit = line.properties.get("unit", "")
+            unit = short_unit(line.properties.get("unit", ""))
             self.declarations[name] = Declaration(line.kind, unit, line.volatile, REQUIRED, place)
         elif name not in self.declarations:
             hint = did_you_mean(name, self.declarations) or "Declare it with a type, such as int"

@@ -21,6 +21,33 @@ class Quantity(NamedTuple):
     unit: str
 
 
+def _long_names(base: str, prefixes: str, short: str) -> dict[str, str]:
+    return {prefix + base: _PREFIXES.get(prefix, "") + short for prefix in ["", *prefixes.split()]}
+
+
+_PREFIXES: Final = {
+    **{"pico": "p", "nano": "n", "micro": "u", "milli": "m", "centi": "c"},
+    **{"kilo": "k", "mega": "M", "giga": "G", "tera": "T"},
+    **{"kibi": "Ki", "mebi": "Mi", "gibi": "Gi", "tebi": "Ti"},
+}
+LONG_UNITS: Final = {
+    **{"day": "d", "hour": "h", "minute": "min", "degree": "deg", "radian": "rad"},
+    **_long_names("second", "milli micro nano pico", "s"),
+    **_long_names("bit", "kilo mega giga tera kibi mebi gibi tebi", "b"),
+    **_long_names("byte", "kilo mega giga tera kibi mebi gibi tebi", "B"),
+    **_long_names("meter", "kilo centi milli", "m"),
+    **_long_names("watt", "kilo milli micro", "W"),
+    **_long_names("hertz", "kilo mega giga", "Hz"),
+    **_long_names("joule", "kilo mega", "J"),
+}
+
+
+def short_unit(written: str) -> str:
+    """Return "B" for "bytes" and "us" for its spelling with a micro sign."""
+    name = LONG_UNITS.get(written.lower().removesuffix("s"), written)
+    return name.replace("\N{MICRO SIGN}", "u").replace("\N{GREEK SMALL LETTER MU}", "u")
+
+
 def with_unit(number: float, unit: str) -> Value:
     if type(number) is int and not -(2**63) <= number < 2**63:
         raise InputError("integer overflow", hint="Write one of the numbers with a decimal point")
