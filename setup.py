@@ -18,22 +18,28 @@ EXTENSION = runpy.run_path(str(ROOT / "src/tickwire/_extension.py"))
 # Taken before compiling, so that an edit made meanwhile counts as a change.
 SOURCE_STAMP = EXTENSION["source_stamp"]()
 
-GCC_FLAGS = [
+EXACT_FLAGS = [
     "-ffp-contract=off",  # a fused multiply-add would differ from uncompiled results
     "-fwrapv",  # the random generator relies on it
+]
+SPEED_FLAGS = [
+    "-g0",
     "-fvisibility=hidden",  # lets one module inline another's functions
     "-fno-math-errno",
+    "--param=max-inline-insns-auto=120",  # mypyc's error paths make small functions look large
+    "--param=inline-unit-growth=100",
 ]
 
 
-def can_compile():
+def can_compile(*flags):
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "probe.c")
         probe.write_text("#include <Python.h>\n")
         compiler = new_compiler()
         customize_compiler(compiler)
         try:
-            compiler.compile([str(probe)], folder, include_dirs=[sysconfig.get_path("include")])
+            include = [sysconfig.get_path("include")]
+            compiler.compile([str(probe)], folder, include_dirs=include, extra_postargs=list(flags))
         except (CCompilerError, ExecError, PlatformError, OSError):
             return False
     return True
@@ -49,8 +55,9 @@ def extensions():
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     modules = mypycify([*options, *files], group_name="tickwire")
     if sys.platform != "win32":
+        flags = EXACT_FLAGS + [flag for flag in SPEED_FLAGS if can_compile("-Werror", flag)]
         for module in modules:
-            module.extra_compile_args = [*module.extra_compile_args, *GCC_FLAGS]
+            module.extra_compile_args = [*module.extra_compile_args, *flags]
     return modules
 
 

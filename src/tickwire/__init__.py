@@ -7,6 +7,10 @@ from tickwire import _extension
 
 _extension.shun_stale_extension()
 
+from tickwire._exports.components import *  # noqa: F403
+from tickwire._exports.rounds import *  # noqa: F403
+from tickwire._exports.tcp import *  # noqa: F403
+from tickwire._exports.wired import *  # noqa: F403
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage

@@ -12,17 +12,15 @@ from importlib.machinery import SOURCE_SUFFIXES, FileFinder, SourceFileLoader
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_HOT = ["kernel", "stats", "components", "net", "simulation/gather.py"]
-_COLD = {"__init__.py", "kernel/errors.py", "kernel/trace.py", "kernel/units.py", "net/network.py"}
+_HOT = ["kernel", "stats", "components", "space", "net", "rounds", "simulation"]
+_COLD = b"# Not compiled:"  # a module's way to stay out, followed by its reason
 STAMP = "_built_from.txt"
 
 
 def hot_files() -> list[Path]:
     """Return the source files that are compiled."""
-    found = [
-        file for hot in _HOT for file in _PACKAGE.glob(hot if "." in hot else f"{hot}/**/*.py")
-    ]
-    return sorted(file for file in found if not any(file.match(cold) for cold in _COLD))
+    files = sorted(file for package in _HOT for file in (_PACKAGE / package).rglob("*.py"))
+    return [file for file in files if file.name != "__init__.py" and _COLD not in file.read_bytes()]
 
 
 def source_stamp() -> str:

@@ -71,7 +71,7 @@ def _announce(job: Job, options: Options, said: set[str]) -> None:
     if options.trace is not None:
         job.sim.trace(options.trace)
         components = job.sim.world.components
-        if not any(component.scope.is_traced for component in components.values()):
+        if not any(map(job.sim.world.traces, components)):
             hint = did_you_mean(options.trace, components)
             raise InputError(f"no component matches {options.trace!r}", Place("--trace-only"), hint)
         print(HEADING)

@@ -9,13 +9,18 @@ from typing import Any, ClassVar, Final, Self, SupportsIndex, TypeVar
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components import lifecycle
+from tickwire.components.calls import (
+    family_of,
+    stream_of,
+    world_of,
+)
 from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
 from tickwire.components.state import blank, fields_of, set_fields
 from tickwire.components.world import World
 from tickwire.kernel.distributions import Distribution
-from tickwire.kernel.errors import InputError, ParameterError
+from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Scope
 from tickwire.kernel.random import RandomStream
 from tickwire.kernel.timer import Timer, call_after, call_at, call_every
@@ -42,7 +47,7 @@ class Component(Model):
     start_stage: ClassVar[int] = Stage.APPLICATION_LAYER
 
     def __init__(self, **parameters: Any) -> None:
-        self.scope: Scope = Scope()
+        self._scope: Scope = Scope()
         self._name: str = ""
         self._owner: Component | None = None
         self._parts: dict[str, Component] | None = None
@@ -90,7 +95,7 @@ class Component(Model):
 
     @property
     def path(self) -> str:
-        return self.scope.path
+        return self._scope.path
 
     @property
     def owner(self) -> Component | None:
@@ -102,15 +107,7 @@ class Component(Model):
 
     @property
     def sim(self) -> Any:
-        return self.world().simulation
-
-    def world(self) -> World:
-        if self._world is None:
-            raise RuntimeError(
-                f"this {type(self).__name__} is not part of a simulation. Add it to one first, "
-                "and use time, timers and random numbers from on_start() on, not in __init__()"
-            )
-        return self._world
+        return world_of(self).simulation
 
     def add_part(self, name: str, part: C) -> C:
         """Make `part` a part of this component, and return it."""
@@ -131,24 +128,16 @@ class Component(Model):
             self._world.admit(part, self.path + ".")
         return part
 
-    def family(self) -> list[Component]:
-        """Return itself and its parts at any depth, owners before their parts."""
-        members: list[Component] = [self]
-        for member in members:
-            if member._parts is not None:
-                members.extend(member._parts.values())
-        return members
-
     def clone(self) -> Self:
         """Return a copy with the same parameters, fields and parts that belongs to nothing."""
-        family = self.family()
+        family = family_of(self)
         copies: dict[int, Any] = {id(member): blank(type(member)) for member in family}
         copies[id(self._world)] = copies[id(self._owner)] = None
         if self._world is not None:
             copies[id(self._world.recorder)] = self._world.recorder
         for member in family:
             fields = fields_of(member)
-            fields.update(scope=Scope(), _random=None, _stages_passed=0, _is_up=False)
+            fields.update(_scope=Scope(), _random=None, _stages_passed=0, _is_up=False)
             set_fields(copies[id(member)], deepcopy(fields, copies))
         twin: Self = copies[id(self)]
         twin._name = ""
@@ -180,56 +169,40 @@ class Component(Model):
         """Undo `stop()`. Timers that fell due meanwhile fire now."""
         lifecycle.resume(self)
 
-    def receive(self, data: Any, port: Any) -> None:
-        """Hand an arrival to `process` or `process_when_down`."""
-        if self.scope.is_traced:
-            self.trace("process" if self._is_up else "process_when_down", "", repr(data))
-        try:
-            if self._is_up:
-                self.process(data, port)
-            else:
-                self.process_when_down(data, port)
-        except Exception as error:
-            self.blame(error)
-            raise
-
     # Time and chance
 
     @property
     def now(self) -> float:
         """The time, in seconds."""
-        scheduler = self.world().scheduler
+        scheduler = world_of(self).scheduler
         return scheduler.scale.seconds(scheduler.now)
 
     def after(
         self, delay: Any, callback: Callable[..., object], *args: Any, priority: i64 = 0
     ) -> Timer:
         """Call `callback(*args)` after `delay`: seconds, or text such as "2ms"."""
-        return call_after(self.world().scheduler, self.scope, delay, callback, args, priority)
+        return call_after(world_of(self).scheduler, self._scope, delay, callback, args, priority)
 
     def at(
         self, time: Any, callback: Callable[..., object], *args: Any, priority: i64 = 0
     ) -> Timer:
         """Call `callback(*args)` at `time`."""
-        return call_at(self.world().scheduler, self.scope, time, callback, args, priority)
+        return call_at(world_of(self).scheduler, self._scope, time, callback, args, priority)
 
     def every(
         self, period: Any, callback: Callable[..., object], *args: Any, priority: i64 = 0
     ) -> Timer:
         """Call `callback(*args)` each `period`, starting one period from now."""
-        return call_every(self.world().scheduler, self.scope, period, callback, args, priority)
+        return call_every(world_of(self).scheduler, self._scope, period, callback, args, priority)
 
     @property
     def random(self) -> RandomStream:
         """Its own stream, which depends on the seed and its path alone."""
-        stream = self._random
-        if stream is None:
-            stream = self._random = RandomStream(self.world().seed, self.scope.path)
-        return stream
+        return stream_of(self)
 
     def draw(self, distribution: Distribution) -> float:
         """Draw a value of a volatile parameter: `self.draw(self.send_interval)`."""
-        return distribution.draw(self.random)
+        return distribution.draw(stream_of(self))
 
     # Statistics
 
@@ -259,68 +232,23 @@ class Component(Model):
             statistic.attach(self._world.recorder, self.path)
         return statistic
 
-    def statistics(self) -> list[Statistic]:
-        return [] if self._statistics is None else list(self._statistics.values())
-
     # For the kernel and built-in models
 
-    def packets_held(self) -> i64:
-        """Count the packets that wait here, for the ledger."""
-        return 0
-
-    def trace(self, hook: str, kind: str = "", detail: str = "") -> None:
-        """Write a line of the trace, if this component is traced."""
-        if self.scope.is_traced:
-            self.world().scheduler.trace(self.scope, hook, kind, detail)
-
-    def blame(self, error: BaseException) -> None:
-        scheduler = self.world().scheduler
-        self.scope.blame(error, scheduler.scale.text(scheduler.now))
-
-    def refuse(self, parameter: str, problem: str, hint: str = "") -> ParameterError:
-        return ParameterError(self._label(), parameter, problem, hint)
-
     def _label(self) -> str:
-        return self.scope.path or type(self).__name__
+        return self._scope.path or type(self).__name__
 
     def _join(self, world: World, path: str) -> None:
         self._world = world
-        self.scope.name(path)
-        self.scope.is_open = True
-        self.scope.is_traced = world.traces(path)
-        for statistic in self.statistics():
+        self._scope.name(path)
+        self._scope.is_open = True
+        self._scope.is_traced = world.traces(path)
+        for statistic in (self._statistics or {}).values():
             statistic.attach(world.recorder, path)
 
-    def _pass_stage(self, stage: Stage) -> None:
-        if self._stages_passed != stage:
-            return
-        self._stages_passed += 1
-        self.trace("initialize", "", stage.name if self.scope.is_traced else "")
-        try:
-            self._prepare(stage)
-            self.initialize(stage)
-        except Exception as error:
-            self.blame(error)
-            raise
-        if stage == self.start_stage:
-            if self.starts_down or self._owner_is_down():
-                self.scope.close()
-            else:
-                lifecycle.start(self)
-
-    def _has_reached_start(self) -> bool:
-        return self._stages_passed > self.start_stage
-
-    def _owner_is_down(self) -> bool:
-        owner = self._owner
-        while owner is not None:
-            # An owner that starts in a later stage than its part is up soon, unless it starts down.
-            if not owner.scope.is_open if owner._has_reached_start() else owner.starts_down:
-                return True
-            owner = owner._owner
-        return False
-
     # What built-in models must do beside the hooks, so that an override cannot skip it.
+
+    def _packets_held(self) -> i64:
+        return 0
 
     def _adopt(self, part: Component) -> None:
         pass
@@ -335,7 +263,7 @@ class Component(Model):
         pass
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.scope.path}>"
+        return f"<{type(self).__name__} {self._scope.path}>"
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         if self._world is None:

@@ -4,36 +4,64 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tickwire.components.calls import (
+    blame,
+    call_hook,
+    family_of,
+    trace,
+    world_of,
+)
+from tickwire.components.stage import Stage
+
 if TYPE_CHECKING:
     from tickwire.components.component import Component
 
 
-def start(component: Component) -> None:
+def pass_stage(component: Component, stage: Stage) -> None:
+    if component._stages_passed != stage:
+        return
+    component._stages_passed += 1
+    if component._scope.is_traced:
+        trace(component, "initialize", "", stage.name)
+    try:
+        component._prepare(stage)
+        component.initialize(stage)
+    except Exception as error:
+        blame(component, error)
+        raise
+    if stage == component.start_stage:
+        if component.starts_down or _owner_is_down(component):
+            component._scope.close()
+        else:
+            _start(component)
+
+
+def _start(component: Component) -> None:
     if component._is_up:
         return
     component._is_up = True
     component._come_up()
-    _call(component, "on_start")
+    call_hook(component, "on_start")
 
 
 def start_up(top: Component) -> None:
-    if top._owner_is_down():
+    if _owner_is_down(top):
         return
     family = _bottom_up(top)
     for component in family:
-        component.scope.is_open = True
+        component._scope.is_open = True
     for component in family:
-        if not component._has_reached_start():
+        if not has_reached_start(component):
             component.starts_down = False
-        elif component.scope.is_open:  # else a hook has brought it down again
-            start(component)
+        elif component._scope.is_open:  # else a hook has brought it down again
+            _start(component)
 
 
 def shut_down(top: Component) -> None:
     for component in reversed(_bottom_up(top)):
         if component._is_up:
             component._is_up = False
-            _call(component, "on_shutdown")
+            call_hook(component, "on_shutdown")
             _end(component, True)
         else:
             _keep_down(component)
@@ -50,48 +78,53 @@ def crash(top: Component) -> None:
             _keep_down(component)
     # Only now, so that no hook can get anything out through a layer that is still up.
     for component in fallen:
-        _call(component, "on_crash")
+        call_hook(component, "on_crash")
 
 
 def stop(top: Component) -> None:
     for component in reversed(_bottom_up(top)):
-        if component._is_up and component.scope.held is None:
-            component.world().scheduler.hold(component.scope)
-            _call(component, "on_stop")
+        if component._is_up and component._scope.held is None:
+            world_of(component).scheduler.hold(component._scope)
+            call_hook(component, "on_stop")
 
 
 def resume(top: Component) -> None:
     for component in _bottom_up(top):
-        if component.scope.held is not None:
-            component.world().scheduler.release(component.scope)
-            _call(component, "on_resume")
+        if component._scope.held is not None:
+            world_of(component).scheduler.release(component._scope)
+            call_hook(component, "on_resume")
 
 
 def _end(component: Component, orderly: bool) -> None:
     component._go_down(orderly)
-    component.scope.close()
+    component._scope.close()
 
 
 def _keep_down(component: Component) -> None:
     """See that a component that is not up does not go on with a start that was under way."""
-    if component._has_reached_start():
-        component.scope.close()
+    if has_reached_start(component):
+        component._scope.close()
     else:
         component.starts_down = True
 
 
 def _bottom_up(top: Component) -> list[Component]:
-    return sorted(top.family(), key=_start_stage)
+    return sorted(family_of(top), key=_start_stage)
 
 
 def _start_stage(component: Component) -> int:
     return component.start_stage
 
 
-def _call(component: Component, hook: str) -> None:
-    component.trace(hook)
-    try:
-        getattr(component, hook)()
-    except Exception as error:
-        component.blame(error)
-        raise
+def has_reached_start(component: Component) -> bool:
+    return component._stages_passed > component.start_stage
+
+
+def _owner_is_down(component: Component) -> bool:
+    owner = component._owner
+    while owner is not None:
+        # An owner that starts in a later stage than its part is up soon, unless it starts down.
+        if not owner._scope.is_open if has_reached_start(owner) else owner.starts_down:
+            return True
+        owner = owner._owner
+    return False

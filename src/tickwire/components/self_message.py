@@ -2,6 +2,10 @@
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    trace,
+    world_of,
+)
 from tickwire.components.component import Component
 from tickwire.kernel.timer import Timer
 
@@ -11,7 +15,7 @@ class SelfMessage(Timer):
     """A timer with a kind, such as "SEND". It calls `on_timer`, which costs no allocation."""
 
     def __init__(self, component: "TimerDriven", priority: i64 = 0) -> None:
-        super().__init__(component.world().scheduler, component.scope, priority)
+        super().__init__(world_of(component).scheduler, component._scope, priority)
         self.kind: str = ""
         self._component: TimerDriven = component
 
@@ -19,11 +23,11 @@ class SelfMessage(Timer):
         self.kind = kind
         self.set_at(due)
         if self.scope.is_traced:
-            self._component.trace("schedule", kind, f"for t={self.scheduler.scale.text(due)}s")
+            trace(self._component, "schedule", kind, f"for t={self.scheduler.scale.text(due)}s")
 
     def fire(self) -> None:
         if self.scope.is_traced:
-            self._component.trace("timer", self.kind)
+            trace(self._component, "timer", self.kind)
         self._component.on_timer(self.kind)
 
 

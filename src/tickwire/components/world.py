@@ -7,6 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    family_of,
+)
+from tickwire.components.lifecycle import pass_stage
 from tickwire.components.stage import Stage
 from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.constructible import Constructible
@@ -57,7 +61,7 @@ class World(Constructible):
         """Register a component with its parts, and take them through the stages so far."""
         if prefix + top.name in self.components:
             raise InputError(f"there is a component {prefix + top.name!r} already")
-        newcomers = top.family()
+        newcomers = family_of(top)
         for component in newcomers:
             owner = component.owner
             path = prefix + top.name if owner is None else f"{owner.path}.{component.name}"
@@ -76,7 +80,7 @@ class World(Constructible):
     def trace_with(self, tracer: Tracer | None) -> None:
         self.scheduler.tracer = tracer
         for component in self.components.values():
-            component.scope.is_traced = self.traces(component.path)
+            component._scope.is_traced = self.traces(component.path)
 
     def traces(self, path: str) -> bool:
         tracer = self.scheduler.tracer
@@ -87,14 +91,14 @@ class World(Constructible):
         for event in self.scheduler.heap.pending():
             in_flight += event.packets()
         for component in self.components.values():
-            in_flight += component.packets_held()
+            in_flight += component._packets_held()
         return self.ledger.balance(in_flight)
 
     def _pass(self, components: list[Component], stage: i64) -> None:
         named = Stage(stage)
         for component in components:
             if component._world is self:  # another's hook may have removed it
-                component._pass_stage(named)
+                pass_stage(component, named)
 
     # Components are pickled empty and filled in here, or a long chain of them would exhaust the
     # stack.

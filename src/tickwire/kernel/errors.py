@@ -1,5 +1,7 @@
 """The errors that mean "your input was refused", as opposed to "the model raised"."""
 
+# Not compiled: exceptions need their Python attributes.
+
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -114,10 +114,12 @@ class EventHeap:
             child, stop = best + 2, min(best + 8, end)
             while child < stop:
                 child_due = keys[child]
-                if child_due < best_due or (
-                    child_due == best_due and self._is_first(keys[child + 1], keys[best + 1])
-                ):
-                    best, best_due = child, child_due
+                if child_due == best_due and self._is_first(keys[child + 1], keys[best + 1]):
+                    best = child
+                # Arithmetic instead of a branch, which the processor could not predict.
+                is_earlier = (child_due - best_due) >> 63
+                best += (child - best) & is_earlier
+                best_due += (child_due - best_due) & is_earlier
                 child += 2
             best_slot = keys[best + 1]
             if due < best_due or (due == best_due and self._is_first(slot, best_slot)):

@@ -9,7 +9,7 @@ from tickwire.kernel import units
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError
 
-NEVER: Final = 2**63 - 1
+NEVER: Final[i64] = 2**63 - 1
 
 _SURE_DIGITS: Final = 1e15  # a float holds fifteen decimal digits for sure
 _LARGEST: Final = 9.2e18
@@ -47,6 +47,9 @@ class TimeScale(Constructible):
         ticks = seconds * self.per_second
         if 0.0 <= ticks < _SURE_DIGITS:
             return i64(ticks + 0.5)
+        return self._round_large(seconds, ticks)
+
+    def _round_large(self, seconds: float, ticks: float) -> i64:
         if not 0.0 <= ticks < _LARGEST:
             raise self.out_of_range(seconds)
         step = 10.0
@@ -69,11 +72,11 @@ class TimeScale(Constructible):
             return InputError(f"a time or delay must be zero or more, not {time!r}")
         return InputError(
             f"{float(seconds):g}s is past the last instant that a resolution of "
-            f"{self.resolution} can count, {NEVER / self.per_second:.4g}s",
+            f"{self.resolution} can count, {self.seconds(NEVER):.4g}s",
             hint="Use a coarser one, such as resolution='1ns' (simtime-resolution in an ini file)",
         )
 
     def _exact(self, ticks: int, time: Any) -> i64:
-        if not 0 <= ticks < NEVER:
+        if not 0 <= ticks < int(NEVER):
             raise self.out_of_range(time)
         return ticks

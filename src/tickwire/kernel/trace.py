@@ -1,5 +1,7 @@
 """The lifecycle trace: a line for each hook and timer of the components that match a pattern."""
 
+# Not compiled: it is off the hot path.
+
 import re
 from collections.abc import Callable
 from typing import NamedTuple

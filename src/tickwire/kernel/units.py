@@ -1,5 +1,7 @@
 """Quantities such as "2.5ms" and "10Mbps", in OMNeT++'s units."""
 
+# Not compiled: its caches make it fast enough.
+
 import math
 import re
 from fractions import Fraction

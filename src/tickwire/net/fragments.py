@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    world_of,
+)
 from tickwire.kernel.timer import Timer
 from tickwire.net.packet import IP_HEADER_SIZE, Fragment, Packet
 
@@ -28,7 +31,7 @@ class Reassembly(Timer):
     """The fragments of one packet that a host has so far, and the timer that gives up on it."""
 
     def __init__(self, host: Host, whole: Packet) -> None:
-        super().__init__(host.world().scheduler, host.scope, 0)
+        super().__init__(world_of(host).scheduler, host._scope, 0)
         self.fragments: list[Fragment] = []
         self._host: Host = host
         self._whole: Packet = whole
@@ -44,7 +47,7 @@ class Reassembly(Timer):
         self.cancel()
         for piece in self.fragments:
             piece.consume(self._host)
-        self._host.world().ledger.created += 1
+        world_of(self._host).ledger.created += 1
         return True
 
     def fire(self) -> None:

@@ -14,6 +14,7 @@ from tickwire.net.application import Application
 from tickwire.net.internet import LOOPBACK, Internet
 from tickwire.net.ip import Ip
 from tickwire.net.ppp import PppInterface
+from tickwire.net.tcp.layer import Tcp
 from tickwire.net.udp import Udp
 
 A = TypeVar("A", bound=Application)
@@ -42,6 +43,12 @@ class Host(Component):
         self.udp: Udp = Udp(self)
         self.internet: Internet
         self._loopback: Address | None = None
+        self._tcp: Tcp | None = None
+
+    @property
+    def tcp(self) -> Tcp:
+        """Its part "tcp", which is made on first use."""
+        return self.add_part("tcp", Tcp()) if self._tcp is None else self._tcp
 
     @property
     def address(self) -> Address | None:
@@ -82,7 +89,7 @@ class Host(Component):
     def process_when_down(self, data: Any, port: Any) -> None:
         data.drop(self, "host down")
 
-    def packets_held(self) -> i64:
+    def _packets_held(self) -> i64:
         return self.ip.packets_held()
 
     def _adopt(self, part: Component) -> None:
@@ -92,6 +99,8 @@ class Host(Component):
         elif isinstance(part, PppInterface):
             part.host = self
             self.interfaces.append(part)
+        elif isinstance(part, Tcp):
+            self._tcp = part
 
     def _join(self, world: World, path: str) -> None:
         super()._join(world, path)

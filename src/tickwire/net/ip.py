@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    world_of,
+)
 from tickwire.net.address import Address
 from tickwire.net.fragments import Reassembly, split
-from tickwire.net.packet import ICMP, IP_HEADER_SIZE, UDP, Fragment, Packet
+from tickwire.net.packet import ICMP, IP_HEADER_SIZE, TCP, UDP, Fragment, Packet
 from tickwire.net.ppp import PppInterface
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ class IcmpError(NamedTuple):
 
     reason: str
     reporter: str
+    protocol: int
     destination: Address
     source_port: int
     destination_port: int
@@ -46,7 +50,7 @@ class Ip:
         if packet.time_to_live == 0:
             packet.time_to_live = host.time_to_live
         if packet.destination.host is host:
-            world = host.world()
+            world = world_of(host)
             packet.scope, packet.receiver = world.scope, host
             world.scheduler.schedule(packet, world.scheduler.now)
             return
@@ -88,7 +92,9 @@ class Ip:
         if packet.protocol != ICMP:
             error = Packet(self._host, ICMP, packet.source, _ICMP_ERROR_SIZE)
             ports = packet.source_port, packet.destination_port
-            error.content = IcmpError(reason, self._host.path, packet.destination, *ports)
+            error.content = IcmpError(
+                reason, self._host.path, packet.protocol, packet.destination, *ports
+            )
             self.send(error)
 
     def give_up(self, whole: Packet, reason: str) -> None:
@@ -136,6 +142,11 @@ class Ip:
             del self._reassemblies[packet]
         if packet.protocol == UDP:
             self._host.udp.deliver(packet)
+        elif packet.protocol == TCP:
+            self._host.tcp.deliver(packet)
         else:
             packet.consume(self._host)
-            self._host.udp.deliver_error(packet.content)
+            if packet.content.protocol == TCP:
+                self._host.tcp.deliver_error(packet.content)
+            else:
+                self._host.udp.deliver_error(packet.content)

@@ -7,6 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    stream_of,
+    world_of,
+)
 from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.kernel.constructible import Constructible
@@ -40,12 +44,16 @@ class Channel(Model):
         self.sender: PppInterface = sender
         self.receiver: PppInterface = receiver
         self.is_cut: bool = False
-        self.scale: TimeScale = sender.world().scheduler.scale
+        self.scale: TimeScale = world_of(sender).scheduler.scale
         # Frames on the wire belong to no component: they travel on when the sender goes down.
         self.wire: Scope = Scope()
         self.wire.name(receiver.path)
         super().__init__(**parameters)
-        self.scale.round(self.delay)  # refuses a delay that the clock cannot count
+        self.delay_ticks: i64 = self.scale.round(self.delay)
+
+    def change(self, **parameters: Any) -> None:
+        super().change(**parameters)
+        self.delay_ticks = self.scale.round(self.delay)
 
     def cut(self) -> None:
         """Lose the frame that is being sent and all that wait. Those sent whole still arrive."""
@@ -62,7 +70,7 @@ class Channel(Model):
         if self.packet_error_rate == 0.0 and self.bit_error_rate == 0.0:
             return False
         intact = math.pow(1.0 - self.bit_error_rate, float(8 * size))
-        return self.sender.random.random() >= intact * (1.0 - self.packet_error_rate)
+        return stream_of(self.sender).random() >= intact * (1.0 - self.packet_error_rate)
 
     def _label(self) -> str:
         return f"{self.sender.path}.channel"

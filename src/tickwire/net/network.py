@@ -1,5 +1,7 @@
 """The front door for networks of hosts."""
 
+# Not compiled: users subclass it freely, and it is off the hot path.
+
 from typing import Any
 
 from tickwire.kernel.errors import InputError
@@ -9,6 +11,7 @@ from tickwire.net.link import Channel, Link
 from tickwire.net.ppp import PppInterface
 from tickwire.net.queue import Queue
 from tickwire.simulation.front import SimulationFront
+from tickwire.simulation.simulation import Simulation
 
 
 class Network(SimulationFront):
@@ -16,6 +19,12 @@ class Network(SimulationFront):
 
     It takes `Simulation`'s keywords, or `sim=` to join a simulation that exists.
     """
+
+    def __init__(
+        self, seed: int | None = None, *, sim: Simulation | None = None, **options: Any
+    ) -> None:
+        super().__init__(seed, sim=sim, **options)
+        self._unused_queues: dict[Queue, Queue] = {}
 
     @property
     def hosts(self) -> list[Host]:
@@ -56,7 +65,7 @@ class Network(SimulationFront):
         values = Channel.checked(parameters, f"the link from {ends[0].path} to {ends[1].path}")
         sizes = PppInterface.checked({} if mtu is None else {"mtu": mtu}, "the link")
         first, second = (
-            end.add_interface(PppInterface(queue and _unused(queue), **sizes))
+            end.add_interface(PppInterface(queue and self._unused(queue), **sizes))
             if isinstance(end, Host)
             else end
             for end in ends
@@ -79,6 +88,9 @@ class Network(SimulationFront):
             raise InputError(f"{found.path} has a link already")
         return found
 
-
-def _unused(queue: Queue) -> Queue:
-    return queue.clone() if queue.owner else queue
+    def _unused(self, queue: Queue) -> Queue:
+        """Return the queue itself the first time, and then clones of it as it was."""
+        if queue in self._unused_queues:
+            return self._unused_queues[queue].clone()
+        self._unused_queues[queue] = queue.clone()
+        return queue

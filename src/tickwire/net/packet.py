@@ -4,12 +4,18 @@ from typing import Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    hand_over,
+    trace,
+    world_of,
+)
 from tickwire.components.component import Component
 from tickwire.kernel.event import Event
 from tickwire.net.address import Address
 from tickwire.stats.flow import Flow
 
 ICMP: Final = 1
+TCP: Final = 6
 UDP: Final = 17
 IP_HEADER_SIZE: Final = 20
 
@@ -19,7 +25,7 @@ class Packet(Event):
     """An IPv4 datagram. While it is on a wire, it is also the event of its own arrival."""
 
     def __init__(self, maker: Component, protocol: i64, destination: Address, size: i64) -> None:
-        super().__init__(maker.scope)
+        super().__init__(maker._scope)
         self.protocol: i64 = protocol
         self.source: Address = destination  # until the route is known
         self.destination: Address = destination
@@ -38,21 +44,21 @@ class Packet(Event):
         self.sent_tick: i64 = 0
         self.content_tick: i64 = 0  # when its content was first sent, which an echo keeps
         self.queued_tick: i64 = 0
-        maker.world().ledger.created += 1
+        world_of(maker).ledger.created += 1
 
     def packets(self) -> i64:
         return 1
 
     def fire(self) -> None:
-        self.receiver.receive(self, None)
+        hand_over(self.receiver, self, None)
 
     def consume(self, place: Component) -> None:
-        place.world().ledger.consumed += 1
+        world_of(place).ledger.consumed += 1
 
     def drop(self, place: Component, reason: str) -> None:
-        place.world().ledger.count_drop(place.path, reason)
-        if place.scope.is_traced:
-            place.trace("drop", "", f"{self!r}: {reason}")
+        world_of(place).ledger.count_drop(place._scope.path, reason)
+        if place._scope.is_traced:
+            trace(place, "drop", "", f"{self!r}: {reason}")
         self.count_as_lost()
 
     def count_as_lost(self) -> None:

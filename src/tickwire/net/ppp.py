@@ -16,7 +16,7 @@ from tickwire.components.world import World
 from tickwire.net.address import Address
 from tickwire.net.link import Channel
 from tickwire.net.packet import Packet
-from tickwire.net.queue import DropTailQueue, Queue
+from tickwire.net.queue import Backlog, DropTailQueue, Queue
 from tickwire.stats.statistics import PacketCounter
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class PppInterface(TimerDriven):
         if queue is None:
             queue = DropTailQueue(packet_capacity=_DEFAULT_QUEUE_CAPACITY)
         self.queue: Queue = self.add_part("queue", queue)
+        self._backlog: Backlog = queue._backlog
         self.host: Host
         self.address: Address | None = None
         self.channel: Channel | None = None
@@ -56,7 +57,7 @@ class PppInterface(TimerDriven):
         elif channel is None or channel.is_cut:
             packet.drop(self, "link cut")
         else:
-            self.queue.offer(packet, self._next_frame.scheduler.now)
+            self._backlog.offer(packet, self._next_frame.scheduler.now)
             self._serve_queue()
 
     def process(self, data: Any, port: Any) -> None:
@@ -74,16 +75,16 @@ class PppInterface(TimerDriven):
 
     def abandon_frames(self, reason: str) -> None:
         self._abort_frame(reason)
-        for packet in self.queue.empty():
+        for packet in self._backlog.empty():
             packet.drop(self, reason)
 
     def _serve_queue(self) -> None:
-        now, queue = self._next_frame.scheduler.now, self.queue
-        while self._busy_until <= now and (packet := queue.take(now)) is not None:
+        now, backlog = self._next_frame.scheduler.now, self._backlog
+        while self._busy_until <= now and (packet := backlog.take(now)) is not None:
             self._transmit(packet, now)
-        if queue.packets_held() and not self._next_frame.pending:
+        if backlog.length and not self._next_frame.pending:
             self._next_frame.schedule("NEXT", self._busy_until)
-        queue.record_length()
+        backlog.record_length()
 
     def _transmit(self, packet: Packet, start: i64) -> None:
         channel, scheduler = self.channel, self._next_frame.scheduler
@@ -94,8 +95,7 @@ class PppInterface(TimerDriven):
         self._transmitted.add(size)
         packet.is_corrupt = channel.corrupts(size)
         packet.scope, packet.receiver = channel.wire, channel.receiver
-        delay = channel.scale.round(channel.delay)
-        scheduler.schedule(packet, scheduler.after(delay, self._busy_until))
+        scheduler.schedule(packet, scheduler.after(channel.delay_ticks, self._busy_until))
 
     def _abort_frame(self, reason: str) -> None:
         now = self._next_frame.scheduler.now
@@ -119,7 +119,7 @@ class PppInterface(TimerDriven):
         now, frame = self._next_frame.scheduler.now, self._frame
         if frame is None or frame.queued_tick < now:
             self._abort_frame("interface down")
-        for packet in self.queue.empty():
+        for packet in self._backlog.empty():
             if packet.queued_tick < now:
                 packet.drop(self, "interface down")
             else:

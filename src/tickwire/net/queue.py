@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import blame, world_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
@@ -23,9 +24,7 @@ class Queue(Component):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._waiting: i64 = 0
-        self._length: Gauge = self.keep_statistic(Gauge("queue_length", ""))
-        self._wait: Tally = self.keep_statistic(Tally("queueing_time", "s", False))
+        self._backlog: Backlog = Backlog(self)
 
     def enqueue(self, packet: Packet) -> None:
         """Keep the packet, or `drop` it or another."""
@@ -36,61 +35,76 @@ class Queue(Component):
         raise NotImplementedError(f"{type(self).__name__} needs a dequeue() method")
 
     def drop(self, packet: Packet, reason: str = "queue full") -> None:
-        self._waiting -= 1
+        self._backlog.length -= 1
         packet.drop(self, reason)
 
-    def packets_held(self) -> i64:
-        return self._waiting
+    def _packets_held(self) -> i64:
+        return self._backlog.length
+
+    def _go_down(self, orderly: bool) -> None:
+        for packet in self._backlog.empty():
+            packet.drop(self, "queue down")
+
+
+@mypyc_attr(serializable=True)
+class Backlog:
+    """The transmitter's side of a queue: it calls the discipline, and keeps its books."""
+
+    def __init__(self, queue: Queue) -> None:
+        self.length: i64 = 0
+        self._queue: Queue = queue
+        self._recorded_length: i64 = 0
+        self._lengths: Gauge = queue.keep_statistic(Gauge("queue_length", ""))
+        self._waits: Tally = queue.keep_statistic(Tally("queueing_time", "s", False))
 
     def offer(self, packet: Packet, now: i64) -> None:
-        if not self._is_up:
-            packet.drop(self, "queue down")
+        if not self._queue._is_up:
+            packet.drop(self._queue, "queue down")
             return
         packet.queued_tick = now
-        self._waiting += 1
+        self.length += 1
         try:
-            self.enqueue(packet)
+            self._queue.enqueue(packet)
         except Exception as error:
-            self.blame(error)
+            blame(self._queue, error)
             raise
 
     def take(self, now: i64) -> Packet | None:
-        packet = self._next()
+        packet = self._dequeue()
         if packet is not None:
-            self._wait.add(self._wait.recorder.scheduler.scale.seconds(now - packet.queued_tick))
+            wait = now - packet.queued_tick
+            self._waits.add(world_of(self._queue).scheduler.scale.seconds(wait) if wait else 0.0)
         return packet
 
     def record_length(self) -> None:
         """Apart from `offer` and `take`, so that a packet that need not wait is never counted."""
-        self._length.set(float(self._waiting))
+        if self.length != self._recorded_length:
+            self._recorded_length = self.length
+            self._lengths.set(float(self.length))
 
     def empty(self) -> list[Packet]:
         packets = []
-        while (packet := self._next()) is not None:
+        while (packet := self._dequeue()) is not None:
             packets.append(packet)
         self.record_length()
         return packets
 
-    def _next(self) -> Packet | None:
-        if self._waiting == 0:
+    def _dequeue(self) -> Packet | None:
+        if self.length == 0:
             return None
         try:
-            packet = self.dequeue()
+            packet = self._queue.dequeue()
             if packet is not None:
-                self._waiting -= 1
-            elif self._waiting:
+                self.length -= 1
+            elif self.length:
                 raise RuntimeError(
-                    f"dequeue() returned None, but the queue holds {self._waiting} packets by the "
+                    f"dequeue() returned None, but the queue holds {self.length} packets by the "
                     "ledger. Pass each packet that it does not keep to self.drop()"
                 )
         except Exception as error:
-            self.blame(error)
+            blame(self._queue, error)
             raise
         return packet
-
-    def _go_down(self, orderly: bool) -> None:
-        for packet in self.empty():
-            packet.drop(self, "queue down")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -104,19 +118,20 @@ class DropTailQueue(Queue):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._ring: list[Packet | None] = [None]  # its length is a power of two
+        self._ring: list[Packet | None] = [None]  # its length is a power of two, _mask + 1
         self._head: i64 = 0
         self._count: i64 = 0
+        self._mask: i64 = 0
 
     def enqueue(self, packet: Packet) -> None:
         if self._count >= self.packet_capacity:
             self.drop(packet)
             return
         ring = self._ring
-        if self._count == len(ring):
+        if self._count > self._mask:
             ring = self._ring = ring[self._head :] + ring[: self._head] + [None] * len(ring)
-            self._head = 0
-        ring[(self._head + self._count) & (len(ring) - 1)] = packet
+            self._head, self._mask = 0, len(ring) - 1
+        ring[(self._head + self._count) & self._mask] = packet
         self._count += 1
 
     def dequeue(self) -> Packet | None:
@@ -125,6 +140,6 @@ class DropTailQueue(Queue):
         ring, head = self._ring, self._head
         packet = ring[head]
         ring[head] = None
-        self._head = (head + 1) & (len(ring) - 1)
+        self._head = (head + 1) & self._mask
         self._count -= 1
         return packet

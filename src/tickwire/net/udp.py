@@ -6,6 +6,12 @@ from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    call_hook,
+    hand_over,
+    trace,
+    world_of,
+)
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
@@ -45,7 +51,7 @@ class UdpSocket:
         if not (0 <= length <= MAX_CONTENT_SIZE and length.is_integer()):
             raise InputError(f"a datagram holds 0 to {MAX_CONTENT_SIZE} whole bytes, not {size}")
         destination = host.internet.resolve(address, host)
-        now = host.world().scheduler.now
+        now = world_of(host).scheduler.now
         self.send_datagram(content, i64(length), destination, _checked(port), now)
 
     def echo(self, packet: Packet) -> None:
@@ -56,7 +62,7 @@ class UdpSocket:
     def close(self) -> None:
         if self.is_open:
             self.is_open = False
-            self.application.scope.forget(self)
+            self.application._scope.forget(self)
             self.application.host.udp.unbind(self)
 
     def send_datagram(
@@ -64,12 +70,12 @@ class UdpSocket:
     ) -> None:
         """`send`, for callers that have checked their arguments."""
         application = self.application
-        if not self.is_open and application.scope.is_open:
+        if not self.is_open and application._scope.is_open:
             raise RuntimeError(
                 "this socket is closed. Sockets do not outlive a shutdown or a crash, "
                 "so open them in on_start()"
             )
-        world = application.world()
+        world = world_of(application)
         packet = Packet(application, UDP, destination, _HEADERS_SIZE + size)
         packet.source_port, packet.destination_port = self.port, port
         packet.content, packet.content_size, packet.content_tick = content, size, content_tick
@@ -82,13 +88,30 @@ class UdpSocket:
         if world.recorder.is_recording():
             packet.flow = self._flow_to(destination, port)
             packet.flow.count_sent(packet.sent_tick)
-        application.note_sent(packet)
+        application._sent.add(size)
+        if application._scope.is_traced:
+            trace(application, "send", "", f"{size}B to {destination.name}:{port}")
         application.host.ip.send(packet)
+
+    def deliver(self, packet: Packet) -> None:
+        application = self.application
+        if application._is_up:
+            scheduler = world_of(application).scheduler
+            packet.consume(application)
+            application._received.add(packet.content_size)
+            application._delay.add(scheduler.scale.seconds(scheduler.now - packet.content_tick))
+            if packet.flow is not None:
+                packet.flow.count_delivered(packet.content_size, packet.sent_tick, scheduler.now)
+        else:
+            # Here and not in process_when_down, so that an override cannot upset the ledger.
+            packet.drop(application, "application down")
+            application.host.ip.report(packet, "port unreachable")
+        hand_over(application, packet, self)
 
     def _flow_to(self, destination: Address, port: i64) -> Flow:
         flow = self._flow
         if flow is None or self._flow_address is not destination or flow.port != port:
-            ledger = self.application.world().ledger
+            ledger = world_of(self.application).ledger
             flow = self._flow = ledger.flow(self.application.path, destination.name, port)
             self._flow_address = destination
         return flow
@@ -111,11 +134,11 @@ class Udp:
         if taken is not None and taken.is_open:
             raise InputError(f"port {number} is in use by {taken.application.path}")
         socket = self._sockets[number] = UdpSocket(application, number)
-        application.scope.keep(socket)
+        application._scope.keep(socket)
         return socket
 
     def unbind(self, socket: UdpSocket) -> None:
-        if socket.application.scope.is_open:
+        if socket.application._scope.is_open:
             del self._sockets[socket.port]
 
     def deliver(self, packet: Packet) -> None:
@@ -123,12 +146,12 @@ class Udp:
         if socket is None or (not socket.is_open and socket.application.is_up):
             self._host.ip.reject(packet, "port unreachable")
         else:
-            socket.application.deliver(packet, socket)
+            socket.deliver(packet)
 
     def deliver_error(self, error: IcmpError) -> None:
         socket = self._sockets.get(error.source_port)
         if socket is not None and socket.is_open:
-            socket.application.deliver_error(error, socket)
+            call_hook(socket.application, "on_error", error.reason, (error, socket))
 
     def _free_port(self) -> i64:
         # Counting on across restarts keeps answers to an earlier life from a later one.

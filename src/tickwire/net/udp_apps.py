@@ -4,6 +4,11 @@ from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import (
+    refusal,
+    stream_of,
+)
+from tickwire.components.lifecycle import has_reached_start
 from tickwire.components.param import Param
 from tickwire.components.self_message import SelfMessage
 from tickwire.components.stage import Stage
@@ -34,7 +39,7 @@ class _OneSocketApp(Application):
         try:
             self.socket = self.open_socket(self.local_port)
         except InputError as error:
-            raise self.refuse("local_port", error.cause, "Choose another") from None
+            raise refusal(self, "local_port", error.cause, "Choose another") from None
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -85,14 +90,16 @@ class _TimedApp(_OneSocketApp):
             self._timer.schedule("STOP", max(stop, self._timer.scheduler.now))
 
     def _tick_of(self, time: float | None) -> i64:
-        return NEVER if time is None else self._timer.scheduler.scale.round(time)
+        if time is None:
+            return NEVER
+        return self._timer.scheduler.scale.round(time)
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:
             self._timer = SelfMessage(self)
             if self._tick_of(self.stop_time) < self._tick_of(self.start_time):
                 problem = f"{self.stop_time:g}s is before the start time, {self.start_time:g}s"
-                raise self.refuse("stop_time", problem, "Stop later, or start earlier")
+                raise refusal(self, "stop_time", problem, "Stop later, or start earlier")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -146,7 +153,7 @@ class UdpBasicApp(_TimedApp):
 
     def change(self, **parameters: Any) -> None:
         super().change(**parameters)
-        if "dest_addresses" in parameters and self._has_reached_start():
+        if "dest_addresses" in parameters and has_reached_start(self):
             self._resolve_destinations()
 
     def on_timer(self, kind: str) -> None:
@@ -166,7 +173,7 @@ class UdpBasicApp(_TimedApp):
             self._schedule_stop()
             return
         size = self._draw("message_length", self.message_length, self._length_param)
-        pick = self.random.below(len(destinations)) if len(destinations) > 1 else 0
+        pick = stream_of(self).below(len(destinations)) if len(destinations) > 1 else 0
         self.socket.send_datagram(
             self._sequence, i64(size + 0.5), destinations[pick], self.dest_port, scheduler.now
         )
@@ -183,15 +190,15 @@ class UdpBasicApp(_TimedApp):
         )
         self._sends_at_this_instant = 0 if interval else self._sends_at_this_instant + 1
         if self._sends_at_this_instant > _MAX_SENDS_AT_ONE_INSTANT:
-            raise self.refuse("send_interval", "is 0s, so time would never advance", "Raise it")
+            raise refusal(self, "send_interval", "is 0s, so time would never advance", "Raise it")
         return interval
 
     def _draw(self, name: str, distribution: Distribution, param: Param) -> float:
         try:
-            return param.check_range(distribution.draw(self.random))
+            return param.check_range(distribution.draw(stream_of(self)))
         except InputError as error:
             hint = "Use a distribution that stays in range, such as truncnormal"
-            raise self.refuse(name, error.cause, hint) from None
+            raise refusal(self, name, error.cause, hint) from None
 
     def _resolve_destinations(self) -> None:
         targets = self.dest_addresses
@@ -202,7 +209,7 @@ class UdpBasicApp(_TimedApp):
         try:
             self._destinations = [self.host.internet.resolve(each, self.host) for each in targets]
         except InputError as error:
-            raise self.refuse("dest_addresses", error.cause, error.hint) from None
+            raise refusal(self, "dest_addresses", error.cause, error.hint) from None
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL and self.start_time is None:

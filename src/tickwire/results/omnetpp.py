@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # Where INET's name is not ours in camel case. None: INET's model has no such statistic, and
 # writing one would change sums over all applications.
-_INET_NAMES: dict[str, dict[str, str | None]] = {
+INET_NAMES: dict[str, dict[str, str | None]] = {
     "UdpBasicApp": {"end_to_end_delay": "rcvdPkLifetime"},
     "UdpEchoApp": {"packet_sent": "echoedPk", "packet_received": None, "end_to_end_delay": None},
     "UdpSink": {"packet_sent": None},
@@ -65,7 +65,7 @@ class _Names:
         name: str | None = re.sub(r"(?<=[a-z])_([a-z])", lambda at: at[1].upper(), statistic)
         module = f"{self._network}.{path}"
         for model in self._models.get(path, ()):
-            name = _INET_NAMES.get(model, {}).get(statistic, name)
+            name = INET_NAMES.get(model, {}).get(statistic, name)
             module += _INET_SUBMODULES.get(model, "")
         return None if name is None else f"{_quoted(module)} {_quoted(name + suffix)}"
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from tickwire.results.omnetpp import _INET_NAMES
+from tickwire.results.omnetpp import INET_NAMES
 from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.inet import camel_case
 from tickwire.scenario.ini import Entry
@@ -61,7 +61,7 @@ class Switches:
         return self._answers[scope, statistic]
 
     def _decide(self, scope: Scope, statistic: str) -> bool:
-        aliases = [renamed.get(statistic) for renamed in _INET_NAMES.values()]
+        aliases = [renamed.get(statistic) for renamed in INET_NAMES.values()]
         names = [camel_case(statistic), *filter(None, aliases)]
         option = self._arguments[0]
         return _first(scope, names, _STATISTIC) and any(

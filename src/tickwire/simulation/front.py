@@ -1,5 +1,7 @@
 """What the front doors to a simulation, such as Network, have in common."""
 
+# Not compiled: users subclass it freely, and it is off the hot path.
+
 import pickle
 from typing import Any, Self
 

@@ -1,17 +1,13 @@
 """Goes through all components at the end of a run."""
 
+from tickwire.components.calls import call_hook
 from tickwire.components.world import World
 from tickwire.stats.recorder import Selection, selects
 
 
 def finish(world: World) -> None:
     for component in list(world.components.values()):
-        component.trace("finish")
-        try:
-            component.finish()
-        except Exception as error:
-            component.blame(error)
-            raise
+        call_hook(component, "finish")
 
 
 def scalar_columns(
@@ -23,7 +19,7 @@ def scalar_columns(
     values: list[float] = []
     units: list[str] = []
     for path, component in world.components.items():
-        for statistic in component.statistics():
+        for statistic in (component._statistics or {}).values():
             if selects(wanted, path, statistic.name):
                 for figure, value in statistic.summary():
                     paths.append(path)

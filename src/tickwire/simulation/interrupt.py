@@ -1,5 +1,7 @@
 """Ctrl-C, between two events instead of in the middle of one."""
 
+# Not compiled: it is off the hot path.
+
 import signal
 import threading
 from collections.abc import Callable, Iterator

@@ -1,5 +1,7 @@
 """The simulation: components, a clock, and the loop that runs them."""
 
+# Not compiled: Python must get to handle signals between slices of events.
+
 import operator
 import os
 import pickle

@@ -112,8 +112,6 @@ class Gauge(Statistic):
         self._most: float = 0.0
 
     def set(self, level: float) -> None:
-        if level == self.level:
-            return
         if self.recorder.is_recording():
             self._area += self._area_since_change()
             self._most = max(self._most, self.level)
