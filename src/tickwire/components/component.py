@@ -56,6 +56,7 @@ class Component(Model):
         self._statistics: dict[str, Statistic] | None = None
         self._stages_passed: i64 = 0
         self._is_up: bool = False
+        self._is_removed: bool = False
         super().__init__(**parameters)
 
     # Hooks
@@ -137,7 +138,9 @@ class Component(Model):
             copies[id(self._world.recorder)] = self._world.recorder
         for member in family:
             fields = fields_of(member)
-            fields.update(_scope=Scope(), _random=None, _stages_passed=0, _is_up=False)
+            fields.update(
+                _scope=Scope(), _random=None, _stages_passed=0, _is_up=False, _is_removed=False
+            )
             set_fields(copies[id(member)], deepcopy(fields, copies))
         twin: Self = copies[id(self)]
         twin._name = ""
@@ -266,7 +269,7 @@ class Component(Model):
         return f"<{type(self).__name__} {self._scope.path}>"
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
-        if self._world is None:
+        if self._world is None or self._is_removed:
             return blank, (type(self),), fields_of(self)
         return blank, (type(self), self._world)  # the world fills it in
 

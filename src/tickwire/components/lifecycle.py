@@ -45,7 +45,7 @@ def _start(component: Component) -> None:
 
 
 def start_up(top: Component) -> None:
-    if _owner_is_down(top):
+    if top._is_removed or _owner_is_down(top):
         return
     family = _bottom_up(top)
     for component in family:

@@ -10,7 +10,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.calls import (
     family_of,
 )
-from tickwire.components.lifecycle import pass_stage
+from tickwire.components.lifecycle import pass_stage, shut_down
 from tickwire.components.stage import Stage
 from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.constructible import Constructible
@@ -70,6 +70,18 @@ class World(Constructible):
         for stage in range(self.stage + 1):
             self._pass(newcomers, stage)
 
+    def dismiss(self, top: Component) -> None:
+        """Shut a component down for good, with its parts. What is on its way to it is dropped."""
+        if self.components.get(top.path) is not top:
+            raise InputError(f"{top!r} is not part of this simulation")
+        shut_down(top)
+        for component in family_of(top):
+            component._scope.close()
+            component._is_removed = True
+            del self.components[component.path]
+        if top._owner is not None and top._owner._parts is not None:
+            del top._owner._parts[top.name]
+
     def initialize(self) -> None:
         while self.stage < Stage.LAST:
             self.stage += 1
@@ -97,7 +109,7 @@ class World(Constructible):
     def _pass(self, components: list[Component], stage: i64) -> None:
         named = Stage(stage)
         for component in components:
-            if component._world is self:  # another's hook may have removed it
+            if not component._is_removed:  # by another's hook
                 pass_stage(component, named)
 
     # Components are pickled empty and filled in here, or a long chain of them would exhaust the

@@ -47,12 +47,12 @@ class Call(Timer):
         scheduler: Scheduler,
         scope: Scope,
         priority: i64,
-        callback: Callable[..., object],
+        callback: Callable[..., object] | None,
         arguments: tuple[Any, ...],
     ) -> None:
-        if not callable(callback):
+        if callback is None:  # what a mistaken call returns; callable() would slow every timer
             raise TypeError(
-                f"a timer needs a function to call, not {callback!r}. "
+                "a timer needs a function to call, not None. "
                 "Pass the function itself, without () after its name"
             )
         super().__init__(scheduler, scope, priority)

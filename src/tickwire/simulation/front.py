@@ -26,7 +26,7 @@ class SimulationFront:
 
     def _bind(self) -> None:
         sim = self.sim
-        self.add, self.at, self.after = sim.add, sim.at, sim.after
+        self.add, self.remove, self.at, self.after = sim.add, sim.remove, sim.at, sim.after
         self.initialize, self.run, self.step = sim.initialize, sim.run, sim.step
         self.pause, self.resume, self.stop = sim.pause, sim.resume, sim.stop
         self.results, self.trace = sim.results, sim.trace

@@ -99,6 +99,10 @@ class Simulation:
         self.world.admit(component, "")
         return component
 
+    def remove(self, component: Component) -> None:
+        """Shut a component down and take it out. Its series and flows stay in the results."""
+        self.world.dismiss(component)
+
     def __getitem__(self, path: str) -> Any:
         return self.world.find(path)
 
