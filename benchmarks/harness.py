@@ -50,7 +50,7 @@ def run_process(*command, cwd=None):
 
 @cache
 def ns3_program(name, *extra_modules):
-    """Compile benchmarks/NAME.cc against Debian's ns-3, unless that is done, and return its path."""
+    """Compile benchmarks/NAME.cc against Debian's ns-3, if needed, and return its path."""
     source, program = HERE / f"{name}.cc", ROOT / "build" / "peers" / name
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         program.parent.mkdir(parents=True, exist_ok=True)

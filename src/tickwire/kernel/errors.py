@@ -5,6 +5,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tickwire.kernel.names import camel_case
+
 
 class Place(NamedTuple):
     """Where in a user's files something was written."""
@@ -42,6 +44,11 @@ class ParameterError(InputError):
         self.component = component
         self.parameter = parameter
         self.problem = problem
+
+    def written_at(self, place: Place) -> None:
+        """Point at the line of a scenario, and spell the parameter as it does."""
+        self.place = place
+        self.cause = f"{self.component}: {camel_case(self.parameter)}: {self.problem}"
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tickwire.kernel.names import camel_case
+
 if TYPE_CHECKING:
     from tickwire.results.results import Results
 
@@ -62,7 +64,7 @@ class _Names:
 
     def label(self, path: str, statistic: str, suffix: str) -> str | None:
         """Return the module and the name, as they stand on a line."""
-        name: str | None = re.sub(r"(?<=[a-z])_([a-z])", lambda at: at[1].upper(), statistic)
+        name: str | None = camel_case(statistic)
         module = f"{self._network}.{path}"
         for model in self._models.get(path, ()):
             name = INET_NAMES.get(model, {}).get(statistic, name)

@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 
 from tickwire.components.model import Model
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.names import camel_case
 from tickwire.net.host import Host, Router
 from tickwire.net.link import Channel
 from tickwire.net.ppp import PppInterface
@@ -33,10 +34,6 @@ class InetType(NamedTuple):
     lines: Mapping[str, str] = {}  # NED assignments that the type makes itself
     parts: Mapping[str, str] = {}  # by name, the only type that we model there; "" for none
     inert_parts: tuple[str, ...] = ()  # these cannot change a result, however they are set
-
-
-def camel_case(name: str) -> str:
-    return re.sub(r"_([a-z])", lambda match: match[1].upper(), name)
 
 
 def _each(names: str, default: Value) -> dict[str, Value]:

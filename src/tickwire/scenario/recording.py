@@ -2,9 +2,9 @@
 
 from typing import Any, Final
 
+from tickwire.kernel.names import camel_case
 from tickwire.results.omnetpp import INET_NAMES
 from tickwire.scenario.expression import Context, evaluate_as
-from tickwire.scenario.inet import camel_case
 from tickwire.scenario.ini import Entry
 from tickwire.scenario.options import option_name
 from tickwire.scenario.patterns import Branch, Cursor, Scope

@@ -270,7 +270,9 @@ class Simulation:
         except Exception as error:
             self._reason = f"the model raised {type(error).__name__}"
             if isinstance(error, ParameterError):
-                error.place = error.place or self.places.get((error.component, error.parameter))
+                place = self.places.get((error.component, error.parameter))
+                if place is not None:
+                    error.written_at(place)
             raise
         finally:
             self._is_busy = False

@@ -1,0 +1,140 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import REFERENCE, child_environment, tickwire
+
+import tickwire as tw
+
+MODEL = """
+import tickwire as tw
+
+class Worker(tw.Component):
+    def on_start(self):
+        self.after(1, self.work)
+
+    def work(self):
+        {work}
+
+def build(seed, gap="1s"):
+    sim = tw.Simulation(seed)
+    sim.add("worker", Worker()).gap = gap
+    return sim
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(REFERENCE / "udp-timing", tmp_path / "scenario")
+
+
+def test_a_run_prints_flows_ledger_seed_and_reason_and_saves_parquet(folder):
+    done = tickwire("run", "omnetpp.ini", "-c", "Echo", "--seed", "5", cwd=folder)
+    assert done.returncode == 0
+    for text in ["client.app[0] > server:5000", "21.11ms", "26 created = 26 consumed", "Seed 5"]:
+        assert text in done.stdout
+    assert "time limit reached" in done.stdout
+    assert (folder / "results" / "Echo-0" / "flows.parquet").exists()
+
+
+def test_the_trace_can_be_narrowed(folder):
+    done = tickwire("run", "omnetpp.ini", "--until", "1", "--trace-only", "*.app[0]", cwd=folder)
+    lines = [line.split() for line in done.stdout.splitlines()]
+    assert ["12", "0", "client.app[0]", "on_start"] in lines
+    assert ["-", "0.75", "client.app[0]", "timer", "START"] in lines
+    assert "ppp" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"server"', '"sever"', ["omnetpp.ini:6:", "destAddresses", "'server'"]),
+        ("750ms", "750", ["omnetpp.ini:9:", "unit"]),
+        ("750ms", "750B", ["omnetpp.ini:9:", "B"]),
+        ("750ms", "750ms +", ["omnetpp.ini:9:"]),
+        ("750ms", "normal(1ms, 1s)", ["omnetpp.ini:9:", "sendInterval", "0s or more"]),
+        ('"UdpSink"', '"UdpSnk"', ["omnetpp.ini:11:", "UdpSink"]),
+        ("*.client.app[0].destPort = 5000", "", ["destPort"]),
+        ("sim-time-limit = 10s", "*.coreRate = -1Mbps", [":", "0bps or more"]),
+    ],
+)
+def test_bad_input_is_refused_with_its_place_and_no_traceback(folder, old, new, words):
+    ini = folder / "omnetpp.ini"
+    ini.write_text(ini.read_text().replace(old, new, 1))
+    done = tickwire("run", "omnetpp.ini", cwd=folder)
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+    assert [word for word in words if word not in done.stderr] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["omnetp.ini"], "Did you mean 'omnetpp.ini'"),
+        (["omnetpp.ini", "-c", "Eco"], "Echo"),
+        (["omnetpp.ini", "--until", "soon"], "--until: 'soon' is not a quantity"),
+        (["omnetpp.ini", "--set", "nonsense"], "KEY=VALUE"),
+        (["omnetpp.ini", "--trace-only", "clint"], "Did you mean 'client'"),
+        (["omnetpp.ini", "-o", "network.ned"], "cannot write results"),
+    ],
+)
+def test_a_bad_argument_is_refused(folder, arguments, words):
+    done = tickwire("run", *arguments, cwd=folder)
+    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def run_model(tmp_path, work, *arguments):
+    (tmp_path / "model.py").write_text(MODEL.format(work=work))
+    return tickwire("run", "model.py", *arguments, cwd=tmp_path)
+
+
+def test_a_python_file_gets_its_seed_and_parameters(tmp_path):
+    work = "self.after(self.gap, self.work)"
+    done = run_model(tmp_path, work, "--set", "gap=250ms", "--until", "2s", "--seed", "9")
+    assert "after 5 events" in done.stdout
+    assert "Seed 9" in done.stdout
+    assert run_model(tmp_path, work, "--set", "gab=1").returncode == 2
+
+
+def test_a_model_that_raises_gets_its_own_traceback_and_status_1(tmp_path):
+    done = run_model(tmp_path, "1 / 0", "--until", "2s")
+    assert done.returncode == 1
+    assert 'model.py", line 9, in work' in done.stderr
+    assert done.stderr.endswith("in worker at t=1s\n")
+    assert "scheduler.py" not in done.stderr
+
+
+def test_a_refusal_in_a_python_file_names_its_line(tmp_path):
+    done = run_model(tmp_path, "self.after('1B', self.work)")
+    assert (done.returncode, "model.py:9: cannot convert B to s" in done.stderr) == (2, True)
+
+
+def test_an_endless_scenario_says_so_and_ctrl_c_keeps_its_results(folder):
+    ini = folder / "omnetpp.ini"
+    ini.write_text(ini.read_text().replace("sim-time-limit = 10s", "").replace("750ms", "10ms"))
+    command = [sys.executable, "-m", "tickwire", "run", "omnetpp.ini", "--trace-only", "server"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=folder, env=child_environment(), **pipes) as child:
+        while "UDP" not in child.stdout.readline():
+            assert child.poll() is None
+        child.send_signal(signal.SIGINT)
+        output, errors = child.communicate(timeout=60)
+    assert child.returncode == 130
+    assert "may never end" in errors
+    assert "Traceback" not in errors
+    assert "client.app[0] > server:5000" in output
+    saved = json.loads((folder / "results" / "General-0" / "run.json").read_text())
+    assert saved["reason"] == "interrupted"
+
+
+def test_ctrl_c_from_python_finishes_the_event_and_the_run_can_go_on():
+    sim, log = tw.Simulation(), []
+    sim.at(1, lambda: (signal.raise_signal(signal.SIGINT), log.append("whole")))
+    sim.at(2, log.append, "later")
+    with pytest.raises(KeyboardInterrupt) as raised:
+        sim.run()
+    assert (log, raised.value.results.time) == (["whole"], 1)
+    assert sim.run().time == 2
