@@ -1,16 +1,14 @@
 """tickwire: a fast, deterministic network simulator."""
 
 # ruff: noqa: E402
-from typing import TYPE_CHECKING, Any
+import importlib
+from pathlib import Path
+from typing import Any
 
 from tickwire import _extension
 
 _extension.shun_stale_extension()
 
-from tickwire._exports.components import *  # noqa: F403
-from tickwire._exports.rounds import *  # noqa: F403
-from tickwire._exports.tcp import *  # noqa: F403
-from tickwire._exports.wired import *  # noqa: F403
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
@@ -41,9 +39,6 @@ from tickwire.results.results import Results
 from tickwire.simulation.interrupt import Interrupted
 from tickwire.simulation.simulation import Simulation
 
-if TYPE_CHECKING:
-    from tickwire.scenario import load
-
 __version__ = "0.1.0"
 
 compiled = _extension.why_uncompiled() is None
@@ -73,7 +68,6 @@ __all__ = [
     "erlang",
     "exponential",
     "gamma",
-    "load",
     "lognormal",
     "normal",
     "pareto",
@@ -87,8 +81,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "load":  # the parsers load on first use
-        from tickwire.scenario import load
-
-        return load
+    for area in Path(__file__).with_name("_exports").glob("*.py"):  # each loads on first use
+        if f'"{name}"' in area.read_text():
+            globals()[name] = getattr(
+                importlib.import_module(f"tickwire._exports.{area.stem}"), name
+            )
+            return globals()[name]
     raise AttributeError(f"module 'tickwire' has no attribute {name!r}")

@@ -1,0 +1,34 @@
+# Each target sets up what it needs in .venv, and compiles again after an edit.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: all demo test lint bench
+
+all: .venv/installed
+	@$(BIN)/python -c 'import sys, tickwire; sys.exit(not tickwire.compiled)' \
+		|| $(BIN)/python setup.py --quiet build_ext --inplace
+
+demo: all
+	$(BIN)/tickwire run examples/echo/omnetpp.ini -c Echo --overwrite
+
+test: all .venv/with-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports
+
+bench: all .venv/with-bench
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+# pip only installs here: `all` compiles, once, with the mypy of this environment.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	TICKWIRE_PURE=1 $(BIN)/pip install --quiet --editable '.[compile]'
+	@touch $@
+
+.venv/with-%: .venv/installed
+	TICKWIRE_PURE=1 $(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,3 @@
+from tickwire.scenario import load
+
+__all__ = ["load"]

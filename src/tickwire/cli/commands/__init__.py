@@ -1,0 +1,1 @@
+"""A module a command: NAME.py defines the function NAME, and imports heavy things inside it."""
