@@ -34,6 +34,12 @@ from tickwire.net.network import Network
 from tickwire.net.packet import Packet
 from tickwire.net.ppp import PppInterface
 from tickwire.net.queue import DropTailQueue, Queue
+from tickwire.net.queues.codel import CoDelQueue, FqCoDelQueue
+from tickwire.net.queues.drr import DrrQueue
+from tickwire.net.queues.priority import PriorityQueue
+from tickwire.net.queues.red import RedQueue
+from tickwire.net.queues.token_bucket import TokenBucketQueue
+from tickwire.net.queues.wfq import WfqQueue
 from tickwire.net.udp_apps import UdpBasicApp, UdpEchoApp, UdpSink
 from tickwire.results.results import Results
 from tickwire.simulation.interrupt import Interrupted
@@ -46,8 +52,11 @@ compiled = _extension.why_uncompiled() is None
 
 __all__ = [
     "Application",
+    "CoDelQueue",
     "Component",
     "DropTailQueue",
+    "DrrQueue",
+    "FqCoDelQueue",
     "Host",
     "InputError",
     "Interrupted",
@@ -55,15 +64,19 @@ __all__ = [
     "Packet",
     "Param",
     "PppInterface",
+    "PriorityQueue",
     "Queue",
+    "RedQueue",
     "Results",
     "Router",
     "Simulation",
     "Stage",
     "Timer",
+    "TokenBucketQueue",
     "UdpBasicApp",
     "UdpEchoApp",
     "UdpSink",
+    "WfqQueue",
     "compiled",
     "erlang",
     "exponential",

@@ -1,6 +1,6 @@
 """The queue in front of a transmitter."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -8,8 +8,14 @@ from tickwire.components.calls import blame, world_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
+from tickwire.kernel.time import NEVER
+from tickwire.kernel.timer import Timer
+from tickwire.net.fifo import Fifo
 from tickwire.net.packet import Packet
-from tickwire.stats.statistics import Gauge, Tally
+from tickwire.stats.statistics import Gauge, PacketCounter, Tally
+
+_ECN_BITS: Final = 3
+_DEFAULT_CAPACITY: Final = 100  # INET's
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -34,6 +40,24 @@ class Queue(Component):
         """Give up the next packet to send. Called only while it holds one."""
         raise NotImplementedError(f"{type(self).__name__} needs a dequeue() method")
 
+    def flush(self) -> list[Packet]:
+        """Give up every packet, as the link is cut or the interface goes down."""
+        packets: list[Packet] = []
+        while self._backlog.length > len(packets) and (packet := self.dequeue()) is not None:
+            packets.append(packet)
+        return packets
+
+    def retry_after(self, delay: Any) -> None:
+        """Let `dequeue` return None although packets wait, and be asked again after `delay`."""
+        self._backlog.retry_after(world_of(self).scheduler.scale.ticks(delay))
+
+    def mark(self, packet: Packet) -> bool:
+        """Mark a packet as having met congestion (RFC 3168), if its sender understands that."""
+        if packet.tos & _ECN_BITS:
+            packet.tos |= _ECN_BITS
+            self._backlog.count_mark(packet)
+        return packet.tos & _ECN_BITS != 0
+
     def drop(self, packet: Packet, reason: str = "queue full") -> None:
         self._backlog.length -= 1
         packet.drop(self, reason)
@@ -56,6 +80,8 @@ class Backlog:
         self._recorded_length: i64 = 0
         self._lengths: Gauge = queue.keep_statistic(Gauge("queue_length", ""))
         self._waits: Tally = queue.keep_statistic(Tally("queueing_time", "s", False))
+        self._marks: PacketCounter | None = None
+        self._retry: _Retry | None = None
 
     def offer(self, packet: Packet, now: i64) -> None:
         if not self._queue._is_up:
@@ -83,11 +109,25 @@ class Backlog:
             self._lengths.set(float(self.length))
 
     def empty(self) -> list[Packet]:
-        packets = []
-        while (packet := self._dequeue()) is not None:
-            packets.append(packet)
+        packets = self._queue.flush() if self.length else []
+        self.length -= len(packets)
+        if self.length:
+            raise RuntimeError(
+                f"{self._queue.path} still holds {self.length} packets after flush(). A queue "
+                "that holds packets back needs a flush() method that returns them all"
+            )
         self.record_length()
         return packets
+
+    def retry_after(self, ticks: i64) -> None:
+        if self._retry is None:
+            self._retry = _Retry(self._queue)
+        self._retry.set_after(ticks)
+
+    def count_mark(self, packet: Packet) -> None:
+        if self._marks is None:
+            self._marks = self._queue.keep_statistic(PacketCounter("marked", False))
+        self._marks.add(packet.size)
 
     def _dequeue(self) -> Packet | None:
         if self.length == 0:
@@ -96,7 +136,7 @@ class Backlog:
             packet = self._queue.dequeue()
             if packet is not None:
                 self.length -= 1
-            elif self.length:
+            elif self.length and not (self._retry is not None and self._retry.pending):
                 raise RuntimeError(
                     f"dequeue() returned None, but the queue holds {self.length} packets by the "
                     "ledger. Pass each packet that it does not keep to self.drop()"
@@ -107,39 +147,72 @@ class Backlog:
         return packet
 
 
-@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class DropTailQueue(Queue):
-    """First in, first out. A packet that finds it full is dropped."""
+@mypyc_attr(serializable=True)
+class _Retry(Timer):
+    def __init__(self, queue: Queue) -> None:
+        super().__init__(world_of(queue).scheduler, queue._scope, 0)
+        self._interface: Any = queue.owner
 
-    packet_capacity: i64
+    def fire(self) -> None:
+        self._interface._serve_queue()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class LimitedQueue(Queue):
+    """A queue with room for so many packets, so many bytes, or both. Given neither: 100 packets."""
+
+    packet_capacity: int | None
+    data_capacity: int | None
     PARAMS: ClassVar[dict[str, Param]] = {
-        "packet_capacity": Param(100, "", "how many packets can wait", kind=int, minimum=0),
+        "packet_capacity": Param(None, "", "how many packets can wait", kind=int, minimum=0),
+        "data_capacity": Param(
+            None, "B", "how many bytes of IP packets can wait", kind=int, minimum=0
+        ),
     }
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._ring: list[Packet | None] = [None]  # its length is a power of two, _mask + 1
-        self._head: i64 = 0
-        self._count: i64 = 0
-        self._mask: i64 = 0
+        self._most_packets: i64 = 0
+        self._most_bytes: i64 = 0
+        self._apply_parameters()
+
+    def change(self, **parameters: Any) -> None:
+        super().change(**parameters)
+        self._apply_parameters()
+
+    def _apply_parameters(self) -> None:
+        self._most_packets = self._most_bytes = NEVER
+        if self.data_capacity is not None:
+            self._most_bytes = self.data_capacity
+        if self.packet_capacity is not None:
+            self._most_packets = self.packet_capacity
+        elif self.data_capacity is None:
+            self._most_packets = self._default_capacity()
+
+    def _default_capacity(self) -> i64:
+        return _DEFAULT_CAPACITY
+
+
+def has_room(queue: LimitedQueue, fifo: Fifo, packet: Packet) -> bool:
+    return fifo.count < queue._most_packets and fifo.bytes + packet.size <= queue._most_bytes
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class DropTailQueue(LimitedQueue):
+    """First in, first out. A packet that finds it full is dropped."""
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self._fifo: Fifo = Fifo()
 
     def enqueue(self, packet: Packet) -> None:
-        if self._count >= self.packet_capacity:
+        if has_room(self, self._fifo, packet):
+            self._fifo.push(packet)
+        else:
             self.drop(packet)
-            return
-        ring = self._ring
-        if self._count > self._mask:
-            ring = self._ring = ring[self._head :] + ring[: self._head] + [None] * len(ring)
-            self._head, self._mask = 0, len(ring) - 1
-        ring[(self._head + self._count) & self._mask] = packet
-        self._count += 1
 
     def dequeue(self) -> Packet | None:
-        if self._count == 0:
-            return None
-        ring, head = self._ring, self._head
-        packet = ring[head]
-        ring[head] = None
-        self._head = (head + 1) & self._mask
-        self._count -= 1
-        return packet
+        return self._fifo.pop()
+
+    def flush(self) -> list[Packet]:
+        return self._fifo.pop_all()

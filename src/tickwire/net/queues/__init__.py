@@ -1,0 +1,1 @@
+"""Queue disciplines beyond drop-tail."""
