@@ -9,7 +9,6 @@ from typing import NamedTuple
 from rich.console import Console
 
 from tickwire.cli.failures import say
-from tickwire.cli.jobs import Job
 from tickwire.cli.progress import progress_bar
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
@@ -17,6 +16,7 @@ from tickwire.kernel.trace import HEADING
 from tickwire.results.report import plain_text, report
 from tickwire.results.results import Results
 from tickwire.simulation.interrupt import Interrupted
+from tickwire.study.model_file import Job
 
 
 class Options(NamedTuple):

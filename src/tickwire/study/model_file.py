@@ -1,0 +1,171 @@
+"""What a command's FILE holds: a config of an ini file, or a Python file's `build` function."""
+
+from __future__ import annotations
+
+import ast
+import importlib.util
+import inspect
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.simulation.front import SimulationFront
+from tickwire.simulation.simulation import Simulation
+
+if TYPE_CHECKING:
+    from tickwire.scenario import Run
+
+# A name of our own hides no module, as a file called random.py would.
+MODULE_NAME = "tickwire_model"
+
+
+class Job(NamedTuple):
+    """One run, built and not yet initialized."""
+
+    model: Any  # a Network, Topology or Simulation
+    name: str
+    about: dict[str, str]
+    variables: dict[str, str]
+    notes: list[str]
+    wall_time: float | None = None
+
+    @property
+    def sim(self) -> Simulation:
+        return simulation_of(self.model)
+
+
+class ModelFile(ABC):
+    """A file that has been read once, and builds any number of models."""
+
+    path: Path
+    config: str | None
+    configs: list[str]
+    """All that an ini file has; none for a Python file."""
+
+    @abstractmethod
+    def job(self, seed: int | None = None, run: int = 0) -> Job:
+        """Build a fresh model. Without `seed` it has the ini file's, or 0."""
+
+
+def open_file(
+    file: str | os.PathLike[str], config: str | None = None, settings: Iterable[str] = ()
+) -> ModelFile:
+    """Read FILE as `tickwire run` does. `settings` are the KEY=VALUE texts of `--set`."""
+    path = Path(file)
+    if not path.is_file():
+        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
+        raise InputError("there is no such file", Place(str(path)), "" if path.is_dir() else hint)
+    values = dict(split_setting(setting) for setting in settings)
+    if path.suffix != ".py":
+        return ScenarioFile(path, config, values)
+    if config:
+        raise InputError("-c chooses from an ini file", hint="Pass parameters with --set")
+    return PythonFile(path, values)
+
+
+class ScenarioFile(ModelFile):
+    def __init__(self, path: Path, config: str | None, settings: Mapping[str, str]) -> None:
+        from tickwire.scenario import Scenario
+
+        self.path, self.settings = path, dict(settings)
+        self.scenario = Scenario(path, config, settings)
+        self.config, self.configs = self.scenario.config, list(self.scenario.ini.configs)
+
+    def job(self, seed: int | None = None, run: int = 0) -> Job:
+        (chosen,) = self.scenario.runs(str(run))
+        return self.job_of(chosen, seed)
+
+    def job_of(self, run: Run, seed: int | None) -> Job:
+        network = run.build(seed)
+        about = {
+            "file": str(self.path),
+            "config": self.scenario.config,
+            "run": str(run.number),
+            "repetition": str(run.repetition),
+            "network": run.network_name,
+        }
+        name = f"{self.config}-{run.number}"
+        return Job(network, name, about, run.variables, run.notes, run.wall_time_limit)
+
+
+class PythonFile(ModelFile):
+    def __init__(self, path: Path, settings: Mapping[str, str]) -> None:
+        self.path, self.settings = path, dict(settings)
+        self.config, self.configs = None, []
+        self.parameters = {key: literal(text) for key, text in settings.items()}
+        self.module = _load_module(path)
+        build = getattr(self.module, "build", None)
+        if not inspect.isfunction(build):
+            hint = "Add `def build(seed): ...` that returns the network or simulation"
+            raise InputError("there is no function build", Place(str(path)), hint)
+        self.build: Callable[..., Any] = build
+
+    def job(self, seed: int | None = None, run: int = 0) -> Job:
+        check_call(self.build, self.parameters)
+        model = call_build(self.build, seed or 0, self.parameters)
+        return Job(model, self.path.stem, {"file": str(self.path)}, self.settings, [])
+
+
+def simulation_of(model: Any) -> Simulation:
+    sim = model.sim if isinstance(model, SimulationFront) else model
+    if not isinstance(sim, Simulation):
+        raise InputError(f"{model!r} is not a network, topology or simulation")
+    return sim
+
+
+def check_call(build: Callable[..., Any], parameters: Mapping[str, Any]) -> None:
+    """Refuse parameters that `build(seed, **parameters)` does not take, or lacks."""
+    signature = inspect.signature(build)
+    try:
+        signature.bind(0, **parameters)
+    except TypeError as error:
+        name = getattr(build, "__name__", "build")
+        hint = f"It is declared as {name}{signature}"
+        raise InputError(f"{name}(seed, ...): {error}", _place(build), hint) from None
+
+
+def call_build(build: Callable[..., Any], seed: int, parameters: Mapping[str, Any]) -> Any:
+    model = build(seed, **parameters)
+    if not isinstance(model, SimulationFront | Simulation):
+        hint = "Return the network, topology or simulation"
+        raise InputError(f"build() returned {model!r}", _place(build), hint)
+    return model
+
+
+def split_setting(setting: str, option: str = "--set") -> tuple[str, str]:
+    key, equals, value = setting.partition("=")
+    if not (key.strip() and equals):
+        raise InputError(f"{option} takes KEY=VALUE, not {setting!r}")
+    return key.strip(), value.strip()
+
+
+def literal(text: str) -> Any:
+    """Return the Python value that `text` spells, or else the text, such as 10ms."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def _place(function: Callable[..., Any]) -> Place | None:
+    code = getattr(function, "__code__", None)
+    return code and Place(os.path.relpath(code.co_filename), code.co_firstlineno)
+
+
+def _load_module(file: Path) -> ModuleType:
+    # As with `python FILE`, its neighbours can be imported.
+    if (folder := str(file.resolve().parent)) not in sys.path:
+        sys.path.insert(0, folder)
+    spec = importlib.util.spec_from_file_location(MODULE_NAME, file)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except SyntaxError as error:
+        raise InputError(error.msg, Place(error.filename or str(file), error.lineno)) from None
+    return module
