@@ -11,13 +11,14 @@ from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.application import Application
+from tickwire.net.interface import Interface
 from tickwire.net.internet import LOOPBACK, Internet
 from tickwire.net.ip import Ip
-from tickwire.net.ppp import PppInterface
 from tickwire.net.tcp.layer import Tcp
 from tickwire.net.udp import Udp
 
 A = TypeVar("A", bound=Application)
+I = TypeVar("I", bound=Interface)  # noqa: E741
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -36,8 +37,8 @@ class Host(Component):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self.interfaces: list[PppInterface] = []
-        self.linked: list[PppInterface] = []  # those with a link, in the same order
+        self.interfaces: list[Interface] = []
+        self.linked: list[Interface] = []  # those with a link, in the same order
         self.apps: list[Application] = []
         self.ip: Ip = Ip(self)
         self.udp: Udp = Udp(self)
@@ -63,11 +64,11 @@ class Host(Component):
         self.add_part(name or f"app[{len(self.apps)}]", application)
         return application
 
-    def add_interface(self, interface: PppInterface) -> PppInterface:
+    def add_interface(self, interface: I) -> I:
         """Add an interface, as `ppp[0]`, `ppp[1]` and so on."""
         return self.add_part(f"ppp[{len(self.interfaces)}]", interface)
 
-    def note_linked(self, interface: PppInterface) -> None:
+    def note_linked(self, interface: Interface) -> None:
         if interface is self.interfaces[len(self.linked)]:
             self.linked.append(interface)
         else:
@@ -96,7 +97,7 @@ class Host(Component):
         if isinstance(part, Application):
             part.host = self
             self.apps.append(part)
-        elif isinstance(part, PppInterface):
+        elif isinstance(part, Interface):
             part.host = self
             self.interfaces.append(part)
         elif isinstance(part, Tcp):

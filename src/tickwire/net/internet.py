@@ -10,8 +10,8 @@ from mypy_extensions import mypyc_attr
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import Address
+from tickwire.net.interface import Interface
 from tickwire.net.link import Link
-from tickwire.net.ppp import PppInterface
 from tickwire.net.routes import StaticRoutes
 
 if TYPE_CHECKING:
@@ -87,8 +87,8 @@ class Internet(Constructible):
         return address
 
 
-def _interface(host: Host, which: str, by_neighbor: bool) -> PppInterface:
-    choices: dict[str, PppInterface] = {}
+def _interface(host: Host, which: str, by_neighbor: bool) -> Interface:
+    choices: dict[str, Interface] = {}
     for interface in reversed(host.linked):
         assert interface.channel is not None
         own_name = interface.name.replace("[", "").replace("]", "")

@@ -5,7 +5,7 @@ Left out: options, broadcast, multicast, redirects and any limit on the rate of 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -14,8 +14,10 @@ from tickwire.components.calls import (
 )
 from tickwire.net.address import Address
 from tickwire.net.fragments import Reassembly, split
+from tickwire.net.icmp import TYPES_AND_CODES
+from tickwire.net.icmp import IcmpError as IcmpError
+from tickwire.net.interface import Interface
 from tickwire.net.packet import ICMP, IP_HEADER_SIZE, TCP, UDP, Fragment, Packet
-from tickwire.net.ppp import PppInterface
 
 if TYPE_CHECKING:
     from tickwire.net.host import Host
@@ -24,29 +26,20 @@ if TYPE_CHECKING:
 _ICMP_ERROR_SIZE: Final = 2 * IP_HEADER_SIZE + 8 + 8
 
 
-class IcmpError(NamedTuple):
-    """Why a packet was dropped, who says so, and which packet it was."""
-
-    reason: str
-    reporter: str
-    protocol: int
-    destination: Address
-    source_port: int
-    destination_port: int
-
-
 @mypyc_attr(serializable=True)
 class Ip:
     """One host's network layer."""
 
     def __init__(self, host: Host) -> None:
         self._host: Host = host
-        self._next_hops: dict[Address, PppInterface] = {}
+        self._identification: i64 = 0
+        self._next_hops: dict[Address, Interface] = {}
         self._reassemblies: dict[Packet, Reassembly] = {}
 
     def send(self, packet: Packet) -> None:
         """Send a packet of this host's own."""
         host = self._host
+        packet.identification = self._identification = (self._identification + 1) & 0xFFFF
         if packet.time_to_live == 0:
             packet.time_to_live = host.time_to_live
         if packet.destination.host is host:
@@ -85,15 +78,24 @@ class Ip:
 
     def report(self, packet: Packet, reason: str) -> None:
         """Send an ICMP error, but not about an error or a later fragment (RFC 1122, 3.2.2)."""
+        quoted = packet
         if isinstance(packet, Fragment):
             if packet.offset:
                 return
             packet = packet.whole
         if packet.protocol != ICMP:
             error = Packet(self._host, ICMP, packet.source, _ICMP_ERROR_SIZE)
-            ports = packet.source_port, packet.destination_port
+            kind, code = TYPES_AND_CODES[reason]
             error.content = IcmpError(
-                reason, self._host.path, packet.protocol, packet.destination, *ports
+                reason,
+                self._host.path,
+                packet.protocol,
+                packet.destination,
+                packet.source_port,
+                packet.destination_port,
+                kind,
+                code,
+                quoted,
             )
             self.send(error)
 
@@ -114,7 +116,7 @@ class Ip:
     def forget_routes(self) -> None:
         self._next_hops.clear()
 
-    def _route(self, destination: Address) -> PppInterface | None:
+    def _route(self, destination: Address) -> Interface | None:
         interface = self._next_hops.get(destination)
         if interface is None:
             interface = self._host.internet.routes.next_hop(self._host, destination.host)
@@ -122,7 +124,7 @@ class Ip:
                 self._next_hops[destination] = interface
         return interface
 
-    def _output(self, packet: Packet, interface: PppInterface) -> None:
+    def _output(self, packet: Packet, interface: Interface) -> None:
         if packet.size <= interface.mtu:
             interface.send(packet)
         elif packet.dont_fragment:

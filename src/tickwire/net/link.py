@@ -18,7 +18,7 @@ from tickwire.kernel.event import Scope
 from tickwire.kernel.time import TimeScale
 
 if TYPE_CHECKING:
-    from tickwire.net.ppp import PppInterface
+    from tickwire.net.interface import Interface
 
 
 @mypyc_attr(serializable=True)
@@ -38,11 +38,9 @@ class Channel(Model):
         "bit_error_rate": Param(0.0, "", "the chance that a bit is wrong", minimum=0, maximum=1),
     }
 
-    def __init__(
-        self, sender: PppInterface, receiver: PppInterface, parameters: dict[str, Any]
-    ) -> None:
-        self.sender: PppInterface = sender
-        self.receiver: PppInterface = receiver
+    def __init__(self, sender: Interface, receiver: Interface, parameters: dict[str, Any]) -> None:
+        self.sender: Interface = sender
+        self.receiver: Interface = receiver
         self.is_cut: bool = False
         self.scale: TimeScale = world_of(sender).scheduler.scale
         # Frames on the wire belong to no component: they travel on when the sender goes down.
@@ -80,9 +78,9 @@ class Channel(Model):
 class Link(Constructible):
     """A full-duplex link between the interfaces `a` and `b`. Its calls cover both directions."""
 
-    def __init__(self, a: PppInterface, b: PppInterface, **parameters: Any) -> None:
-        self.a: PppInterface = a
-        self.b: PppInterface = b
+    def __init__(self, a: Interface, b: Interface, **parameters: Any) -> None:
+        self.a: Interface = a
+        self.b: Interface = b
         self.channels: tuple[Channel, Channel] = (
             Channel(a, b, parameters),
             Channel(b, a, parameters),

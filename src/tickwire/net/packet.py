@@ -17,6 +17,7 @@ from tickwire.stats.flow import Flow
 ICMP: Final = 1
 TCP: Final = 6
 UDP: Final = 17
+ARP: Final = 0x0806  # an EtherType, which no IP protocol number can equal
 IP_HEADER_SIZE: Final = 20
 
 
@@ -32,9 +33,12 @@ class Packet(Event):
         self.size: i64 = size  # in bytes, from the IP header on
         self.time_to_live: i64 = 0
         self.tos: i64 = 0
+        self.identification: i64 = 0
         self.dont_fragment: bool = False
         self.source_port: i64 = 0
         self.destination_port: i64 = 0
+        self.source_mac: i64 = 0  # on its latest Ethernet
+        self.destination_mac: i64 = 0
         self.content: Any = None
         self.content_size: i64 = 0
 
@@ -82,7 +86,7 @@ class Fragment(Packet):
         super().__init__(maker, parent.protocol, parent.destination, IP_HEADER_SIZE + length)
         self.source = parent.source
         self.time_to_live = parent.time_to_live
-        self.tos = parent.tos
+        self.tos, self.identification = parent.tos, parent.identification
         self.whole: Packet = parent.whole if isinstance(parent, Fragment) else parent
         self.offset: i64 = offset + (parent.offset if isinstance(parent, Fragment) else 0)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mypy_extensions import mypyc_attr
 
-from tickwire.net.ppp import PppInterface
+from tickwire.net.interface import Interface
 
 if TYPE_CHECKING:
     from tickwire.net.host import Host
@@ -21,11 +21,11 @@ class StaticRoutes:
     """
 
     def __init__(self) -> None:
-        self._trunks: dict[Host, list[PppInterface]] = {}
+        self._trunks: dict[Host, list[Interface]] = {}
         self._distances: dict[Host, dict[Host, int]] = {}
         self._askers: dict[Host, None] = {}
 
-    def next_hop(self, host: Host, destination: Host | None) -> PppInterface | None:
+    def next_hop(self, host: Host, destination: Host | None) -> Interface | None:
         self._askers[host] = None
         if _is_leaf(host):
             exit_ = host.linked[0]
@@ -70,7 +70,7 @@ class StaticRoutes:
                             relays.append(neighbor)
         return distances
 
-    def _trunks_of(self, host: Host) -> list[PppInterface]:
+    def _trunks_of(self, host: Host) -> list[Interface]:
         trunks = self._trunks.get(host)
         if trunks is None:
             trunks = self._trunks[host] = [i for i in host.linked if not _is_leaf(_peer(i).host)]
@@ -81,6 +81,6 @@ def _is_leaf(host: Host) -> bool:
     return len(host.linked) == 1
 
 
-def _peer(interface: PppInterface) -> PppInterface:
+def _peer(interface: Interface) -> Interface:
     assert interface.channel is not None
     return interface.channel.receiver

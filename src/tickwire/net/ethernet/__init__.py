@@ -1,0 +1,1 @@
+"""Switched full-duplex Ethernet."""
