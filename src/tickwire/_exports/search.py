@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from tickwire.simulation.faults.schedule import Faults
+
+__all__ = ["Faults"]

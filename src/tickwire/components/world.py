@@ -10,6 +10,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.calls import (
     family_of,
 )
+from tickwire.components.impairments import Impairments
 from tickwire.components.lifecycle import pass_stage, shut_down
 from tickwire.components.stage import Stage
 from tickwire.components.state import fields_of, set_fields
@@ -37,6 +38,7 @@ class World(Constructible):
         self.scheduler: Scheduler = recorder.scheduler
         self.recorder: Recorder = recorder
         self.ledger: Ledger = Ledger()
+        self.impairments: Impairments | None = None
         self.scope: Scope = Scope()  # of what no component owns; it never closes
         self.scope.is_open = True
         self.components: dict[str, Component] = {}

@@ -1,0 +1,1 @@
+"""Fault schedules: what befalls a model and when, as plain data."""
