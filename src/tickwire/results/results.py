@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,6 +24,7 @@ class Rows(NamedTuple):
     scalars: tuple[list[str], list[str], list[float], list[str]]  # by column
     series: SeriesView
     models: dict[str, tuple[str, ...]]  # by path, the names of a component's class and its bases
+    outages: Sequence[tuple[str, float, float | None]] = ()  # place, start, end if it is over
 
 
 class Results:
