@@ -1,0 +1,1 @@
+"""Positions, mobility and the neighbour grid, for rounds and radios alike."""

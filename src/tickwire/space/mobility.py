@@ -1,0 +1,257 @@
+"""The bases of mobility models. A position is computed when it is asked for, and not ticked."""
+
+import math
+from typing import Any, ClassVar, Final
+
+from mypy_extensions import mypyc_attr
+
+from tickwire.components.model import Model
+from tickwire.components.param import Param
+from tickwire.components.state import fields_of, set_fields
+from tickwire.kernel.distributions import Distribution
+from tickwire.kernel.errors import InputError, ParameterError
+from tickwire.kernel.random import RandomStream
+from tickwire.space.grid import check_position, distance
+
+_MAX_EMPTY_LEGS: Final = 10_000
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Mobility(Model):
+    """Says where something is. After `advance(time)`, that is at `x`, `y` and `z`.
+
+    Override `advance` if the position is a formula of the time; else subclass LegMobility. The
+    path must not depend on when or how often it is asked for.
+    """
+
+    initial_x: float | None
+    initial_y: float | None
+    initial_z: float | None
+    constraint_area_min_x: float
+    constraint_area_min_y: float
+    constraint_area_min_z: float
+    constraint_area_max_x: float
+    constraint_area_max_y: float
+    constraint_area_max_z: float
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "initial_x": Param(None, "m", "where it starts; by default anywhere in the area"),
+        "initial_y": Param(None, "m", "where it starts; by default anywhere in the area"),
+        "initial_z": Param(None, "m", "where it starts; by default anywhere in the area, or 0"),
+        "constraint_area_min_x": Param(-math.inf, "m", "a wall of the area"),
+        "constraint_area_min_y": Param(-math.inf, "m", "a wall of the area"),
+        "constraint_area_min_z": Param(-math.inf, "m", "the floor of the area"),
+        "constraint_area_max_x": Param(math.inf, "m", "a wall of the area"),
+        "constraint_area_max_y": Param(math.inf, "m", "a wall of the area"),
+        "constraint_area_max_z": Param(math.inf, "m", "the ceiling of the area"),
+    }
+
+    def __init__(self, **parameters: Any) -> None:
+        self.x: float = 0.0
+        self.y: float = 0.0
+        self.z: float = 0.0
+        self.time: float = 0.0
+        self._path: str = ""
+        self._random: RandomStream | None = None
+        super().__init__(**parameters)
+
+    # Hooks
+
+    def place(self) -> None:
+        """Set `x`, `y` and `z` to the start, and draw whatever is drawn once."""
+        self.x = self._start_on("x", self.initial_x)
+        self.y = self._start_on("y", self.initial_y)
+        self.z = self._start_on("z", self.initial_z)
+
+    def advance(self, time: float) -> None:
+        """Set `x`, `y` and `z` to the position at `time`, in seconds. Time never goes back."""
+
+    def stays_within(self, radius: float, time: float) -> float:
+        """After `advance(time)`: until when is it sure to stay within `radius` of here?"""
+        return time
+
+    # For its owner
+
+    def begin(self, random: RandomStream, time: float = 0.0, path: str = "") -> None:
+        """Take a stream of its own and go to the start. Errors name it by `path`."""
+        if self._random is not None:
+            hint = "Give each node a model of its own"
+            raise InputError(f"this {type(self).__name__} moves something already", hint=hint)
+        self._path = path
+        for axis in "xyz":
+            low, high = self.walls(axis)
+            if low > high:
+                problem = f"must be {low:g}m or more, not {high:g}m"
+                raise ParameterError(self._label(), f"constraint_area_max_{axis}", problem)
+        self._random, self.time = random, time
+        try:
+            self.place()
+            self.advance(time)
+            check_position(self.x, self.y, self.z)
+        except InputError:
+            self._random = None
+            raise
+
+    def position(self, time: float) -> tuple[float, float, float]:
+        self.advance(time)
+        return self.x, self.y, self.z
+
+    # For subclasses
+
+    @property
+    def random(self) -> RandomStream:
+        if self._random is None:
+            raise RuntimeError(f"this {type(self).__name__} moves nothing yet")
+        return self._random
+
+    def draw(self, parameter: str) -> float:
+        """Draw a value of the volatile parameter of that name, and check its range."""
+        distribution: Distribution = getattr(self, parameter)
+        try:
+            return self.parameters()[parameter].check_range(distribution.draw(self.random))
+        except InputError as error:
+            raise ParameterError(self._label(), parameter, error.cause, error.hint) from None
+
+    def walls(self, axis: str) -> tuple[float, float]:
+        """Return the area's lowest and highest "x", "y" or "z"."""
+        if axis == "x":
+            return self.constraint_area_min_x, self.constraint_area_max_x
+        if axis == "y":
+            return self.constraint_area_min_y, self.constraint_area_max_y
+        return self.constraint_area_min_z, self.constraint_area_max_z
+
+    def anywhere_on(self, axis: str) -> float:
+        """Draw a coordinate in the area. With no floor and ceiling, z stays as it is."""
+        low, high = self.walls(axis)
+        if math.isfinite(high - low):
+            return self.random.uniform(low, high)
+        if axis == "z":
+            return min(max(self.z, low), high)
+        raise ParameterError(
+            self._label(),
+            f"constraint_area_{'max' if math.isfinite(low) else 'min'}_{axis}",
+            "needs a value, as a position is to be drawn in the area",
+        )
+
+    def _start_on(self, axis: str, given: float | None) -> float:
+        if given is None:
+            return self.anywhere_on(axis)
+        low, high = self.walls(axis)
+        if not low <= given <= high:
+            problem = f"{given:g}m is outside the area, which is from {low:g}m to {high:g}m"
+            raise ParameterError(self._label(), f"initial_{axis}", problem)
+        return given
+
+    def _label(self) -> str:
+        return self._path or type(self).__name__
+
+    def __getstate__(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        set_fields(self, fields)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class LegMobility(Mobility):
+    """Moves along straight legs at steady speeds, and bounces off the walls of the area.
+
+    Override `next_leg`, and call one of `go_to`, `head`, `glide` and `rest` in it.
+    """
+
+    def __init__(self, **parameters: Any) -> None:
+        self.leg_end: float = -math.inf
+        self._leg_start: float = 0.0
+        self._from: tuple[float, float, float] = (0.0, 0.0, 0.0)
+        self._velocity: tuple[float, float, float] = (0.0, 0.0, 0.0)
+        super().__init__(**parameters)
+
+    def next_leg(self) -> None:
+        """Called when a leg ends, with `time`, `x`, `y` and `z` as they are at that instant."""
+        self.rest(math.inf)
+
+    def glide(self, vx: float, vy: float, vz: float, duration: float) -> None:
+        """Move at this velocity for `duration` seconds."""
+        if not (duration >= 0.0 and math.isfinite(vx + vy + vz)):
+            raise InputError(
+                f"{self._label()}: a leg cannot last {duration:g}s at ({vx:g}, {vy:g}, {vz:g})mps"
+            )
+        self._from, self._velocity = (self.x, self.y, self.z), (vx, vy, vz)
+        self._leg_start, self.leg_end = self.time, self.time + duration
+
+    def rest(self, duration: float) -> None:
+        self.glide(0.0, 0.0, 0.0, duration)
+
+    def head(self, heading: float, speed: float, duration: float, elevation: float = 0.0) -> None:
+        """Move in a direction, in degrees from the x axis towards the y axis."""
+        heading, elevation = math.radians(heading), math.radians(elevation)
+        level = speed * math.cos(elevation)
+        vx, vy = level * math.cos(heading), level * math.sin(heading)
+        self.glide(vx, vy, speed * math.sin(elevation), duration)
+
+    def go_to(self, x: float, y: float, z: float, speed: float) -> None:
+        """Move to a place. At a speed of 0 it never gets there."""
+        dx, dy, dz = x - self.x, y - self.y, z - self.z
+        length = distance(dx, dy, dz)
+        if length == 0.0 or speed == 0.0:
+            self.rest(0.0 if length == 0.0 else math.inf)
+        else:
+            duration = length / speed
+            self.glide(dx / duration, dy / duration, dz / duration, duration)
+
+    def bounced(self, heading: float) -> float:
+        """Return a heading as the walls have turned it during the leg so far."""
+        elapsed = self.time - self._leg_start
+        x = self._from[0] + self._velocity[0] * elapsed
+        y = self._from[1] + self._velocity[1] * elapsed
+        if _is_mirrored(x, self.constraint_area_min_x, self.constraint_area_max_x):
+            heading = 180.0 - heading
+        if _is_mirrored(y, self.constraint_area_min_y, self.constraint_area_max_y):
+            heading = -heading
+        return heading
+
+    def advance(self, time: float) -> None:
+        if time < self.time:
+            raise InputError(f"{self._label()} is at t={self.time:g}s, past t={time:g}s")
+        empty_legs = 0
+        while time >= self.leg_end:
+            if self.leg_end >= self.time:  # else this is the first leg
+                _follow_leg(self, self.leg_end)
+            self.next_leg()
+            empty_legs = 0 if self.leg_end > self.time else empty_legs + 1
+            if empty_legs > _MAX_EMPTY_LEGS:
+                raise InputError(
+                    f"{self._label()}: its legs take no time",
+                    hint="Give it an area to move in; next_leg() must begin a leg or a rest",
+                )
+        _follow_leg(self, time)
+
+    def stays_within(self, radius: float, time: float) -> float:
+        speed = distance(self._velocity[0], self._velocity[1], self._velocity[2])
+        return self.leg_end if speed == 0.0 else min(self.leg_end, time + radius / speed)
+
+
+def _follow_leg(model: LegMobility, time: float) -> None:
+    (x, y, z), (vx, vy, vz) = model._from, model._velocity
+    elapsed, model.time = time - model._leg_start, time
+    model.x = reflect(x + vx * elapsed, model.constraint_area_min_x, model.constraint_area_max_x)
+    model.y = reflect(y + vy * elapsed, model.constraint_area_min_y, model.constraint_area_max_y)
+    model.z = reflect(z + vz * elapsed, model.constraint_area_min_z, model.constraint_area_max_z)
+
+
+def reflect(value: float, low: float, high: float) -> float:
+    """Fold a coordinate in between two walls, as bouncing off them does."""
+    if low <= value <= high:
+        return value
+    width = high - low
+    if math.isinf(width):
+        return 2.0 * (low if value < low else high) - value
+    if width == 0.0:
+        return low
+    return max(low, high - abs((value - low) % (2.0 * width) - width))
+
+
+def _is_mirrored(value: float, low: float, high: float) -> bool:
+    width = high - low
+    if low <= value <= high or width == 0.0:
+        return False
+    return math.isinf(width) or (value - low) % (2.0 * width) > width
