@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: all demo test lint bench
+.PHONY: all demo test lint bench validate
 
 all: .venv/installed
 	@$(BIN)/python -c 'import sys, tickwire; sys.exit(not tickwire.compiled)' \
@@ -22,6 +22,9 @@ lint: .venv/with-dev
 
 bench: all .venv/with-bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
+
+validate: all .venv/with-dev
+	for script in validation/$(or $(ONLY),*).py; do PYTHONPATH=benchmarks $(BIN)/python $$script || exit; done
 
 # pip only installs here: `all` compiles, once, with the mypy of this environment.
 .venv/installed: pyproject.toml
