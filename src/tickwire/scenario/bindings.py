@@ -3,7 +3,7 @@
 from typing import Any, Final, NamedTuple
 
 from tickwire.kernel.errors import did_you_mean
-from tickwire.scenario.expression import is_constant
+from tickwire.scenario.expression import own_names
 from tickwire.scenario.patterns import Cursor, Scope
 from tickwire.scenario.syntax import Node
 from tickwire.scenario.types import REQUIRED, Assignment, ComponentType, Patterns
@@ -18,18 +18,20 @@ Candidate = tuple[Assignment, int]
 class Binding:
     """The winning assignment. If it is constant, `value` is kept for all who share the plan."""
 
-    __slots__ = ("_tree", "assignment", "depth", "is_constant", "value")
+    __slots__ = ("_tree", "assignment", "depth", "is_constant", "reads", "value")
 
     def __init__(self, assignment: Assignment, depth: int) -> None:
         self.assignment, self.depth = assignment, depth
         self.is_constant = False
+        self.reads: frozenset[str] | None = None  # its module's parameters, if it needs no more
         self.value: Any = UNKNOWN
         self._tree: Node | None = None
 
     def tree(self) -> Node:
         if self._tree is None:
             self._tree = self.assignment.tree()
-            self.is_constant = is_constant(self._tree)
+            self.reads = own_names(self._tree)
+            self.is_constant = self.reads == frozenset()
         return self._tree
 
 

@@ -1,158 +1,84 @@
 """From a module tree to a Network."""
 
-import re
 from collections.abc import Callable, Iterator
-from typing import Any, Final, NamedTuple
+from typing import Any
 
-from tickwire.kernel.errors import InputError
-from tickwire.net.host import Host
+from tickwire.kernel.errors import InputError, Place
 from tickwire.net.link import Channel
 from tickwire.net.network import Network
-from tickwire.net.ppp import PppInterface
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.links import Hops, in_series, trace
 from tickwire.scenario.modules import Gate, Module
-from tickwire.scenario.reader import Reader, row_of
+from tickwire.scenario.parts import Part
+from tickwire.scenario.reader import Reader
 from tickwire.scenario.source import located
-from tickwire.scenario.syntax import NOTHING, Node
-
-_NUM_APPS: Final = Node("name", ("numApps",), (NOTHING,))
-_DEFAULT_ADDRESSES: Final = {"hosts": "**", "address": "10.x.x.x", "netmask": "255.x.x.x"}
-
-
-class _Interface(NamedTuple):
-    keywords: dict[str, Any]
-    queue_model: Any  # None for the interface's own default
-    queue_keywords: dict[str, Any]
 
 
 class Builder:
-    """Adds the hosts and links of a module tree to a network."""
+    """Adds a module tree to a network: first the global modules, then nodes, then links."""
 
     def __init__(self, elaborator: Elaborator, root: Module, net: Network) -> None:
         self.elaborator, self.root, self.net = elaborator, root, net
         self.reader = Reader(elaborator, net.sim)
         self.hops = Hops(elaborator, self.reader)
-        self.interfaces: dict[Gate, PppInterface] = {}
+        self.parts: dict[Module, Part] = {}  # the nodes and global modules
+        self.interfaces: dict[Gate, Part] = {}
+        self.links: dict[Gate, Any] = {}
         self.script_holders: list[Module] = []
-        self._shared: dict[object, Any] = {}
-        self._own_name = re.compile(rf"(?<![^\s>]){re.escape(root.name)}\.")
+        self.placed: list[tuple[Any, dict[str, Place]]] = []
+        self._later: list[tuple[Callable[..., object], tuple[Any, ...]]] = []
+
+    def later(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Call `action(*arguments)` once all nodes and links are in the network."""
+        self._later.append((action, arguments))
 
     def build(self) -> None:
         if self.root.type.model:
             raise InputError(f"a network cannot extend {self.root.type.model}", self.root.place)
         for module in [self.root, *_in_order_of_creation(self.root)]:
-            self._add(module)
-        for gate, interface in self.interfaces.items():
-            if interface.channel is None and (gate.target or gate.is_fed):
-                self._link(gate, interface)
+            self._read(module)
+        for part in self.parts.values():
+            if part.settings.row.role == "global":
+                part.build()
+        for part in self.parts.values():
+            if part.settings.row.role == "node":
+                self._add_node(part)
+        for gate in self.interfaces:
+            if gate not in self.links and (gate.target or gate.is_fed):
+                self._link(gate)
+        for action, arguments in self._later:
+            action(*arguments)
+        for made, places in self.placed:
+            if path := getattr(made, "path", ""):
+                self.net.sim.places.update({(path, name): at for name, at in places.items()})
 
-    def _add(self, module: Module) -> None:
+    def _read(self, module: Module) -> None:
         if module.type.model is None and module.type.kind != "simple":
             for name, declaration in module.type.declarations.items():
                 (module.folded if declaration.volatile else module.value)(name)
             return
-        role = row_of(module).role
-        self.reader.keywords(module)
-        if role == "node":
-            self._add_node(module)
-        elif role == "configurator":
-            _check_addresses(module)
-        elif role == "script":
-            self.script_holders.append(module)
-        else:
+        settings = self.reader.settings(module)
+        if settings.row.role not in ("node", "global"):
             problem = (
                 f"a {module.type.short_name} is modelled only inside a StandardHost or a Router"
             )
             raise InputError(problem, module.place, "Use one of those")
+        self.parts[module] = Part(self, settings, None, module.name, module.index)
 
-    def _once(self, key: object, read: Callable[..., Any], *arguments: Any) -> Any:
-        """Return `read(*arguments)`, or the earlier result if that held for all with this key."""
-        if key in self._shared:
-            return self._shared[key]
-        before = self.root.tree.particular_reads
-        result = read(*arguments)
-        if self.root.tree.particular_reads == before:
-            self._shared[key] = result
-        return result
+    def _add_node(self, node: Part) -> None:
+        row = node.settings.row
+        assert row.model
+        keywords: dict[str, Any] = {}
+        for model, more in node.settings.inherited.items():
+            if issubclass(row.model, model):
+                keywords |= more
+        if status := node.get("status"):
+            keywords["starts_down"] = _starts_down(status)
+        node.made = node.make(**keywords)
+        (row.build or Part.build_parts)(node)
+        self.net.add(node.path, node.made)
 
-    def _add_node(self, node: Module) -> None:
-        model, keywords, app_count = self._once(id(node.plan), self._read_node, node)
-        host: Host = model(**keywords)
-        for gate in node.gates.get("ethg", ()):
-            problem = f"{gate} is an Ethernet gate, and tickwire does not model Ethernet"
-            raise InputError(problem, gate.place, "Connect pppg instead")
-        for gate in node.gate_vector("pppg"):
-            key = (node.plan.scope.step("ppp", gate.index), node.depth)
-            settings, queue_model, queue = self._once(key, self._read_interface, node, gate.index)
-            interface = PppInterface(queue_model and queue_model(**queue), **settings)
-            self.interfaces[gate] = host.add_interface(interface)
-        for index in range(app_count):
-            self._add_application(node, index, host)
-        self.net.add(node.path, host)
-
-    def _read_node(self, node: Module) -> tuple[Any, dict[str, Any], int]:
-        parts = self.reader.inner_parts(node)
-        self._check_configurator(parts["Ipv4NodeConfigurator"])
-        keywords = {**self.reader.keywords(node), **self.reader.keywords(parts["Ipv4"])}
-        if node.value("hasStatus"):
-            keywords["starts_down"] = self._starts_down(node)
-        app_count = node.size(_NUM_APPS, node.place_of("numApps"), "app")
-        if app_count and not node.value("hasUdp"):
-            self.reader.fitting_part(node, "app", 0, None, "application")  # the likelier cause
-            problem = f"{node.path} has applications but no UDP"
-            raise InputError(problem, node.place_of("numApps"), "Set its hasUdp to true")
-        return row_of(node).model, keywords, app_count
-
-    def _starts_down(self, node: Module) -> bool:
-        status = self.reader.fitting_part(node, "status", None, "NodeStatus", "status")
-        assert status
-        initial = status.value("initialStatus")
-        if initial.upper() not in ("UP", "DOWN", ""):
-            problem = f"{status.path}.initialStatus is {initial!r}"
-            raise InputError(problem, status.place_of("initialStatus"), 'Make it "UP" or "DOWN"')
-        return bool(initial.upper() == "DOWN")
-
-    def _check_configurator(self, asker: Module) -> None:
-        path = asker.value("networkConfiguratorModule")
-        found = self.find(path, asker)
-        if found is None or found.type.model != "Ipv4NetworkConfigurator":
-            problem = (
-                f"there is no Ipv4NetworkConfigurator named {path!r}, so no host has an address"
-            )
-            hint = "Add the submodule 'configurator: Ipv4NetworkConfigurator;' to the network"
-            raise InputError(problem, asker.place_of("networkConfiguratorModule"), hint)
-
-    def _read_interface(self, node: Module, index: int) -> _Interface:
-        reader = self.reader
-        interface = reader.fitting_part(node, "ppp", index, "PppInterface", "interface")
-        assert interface
-        keywords = reader.keywords(reader.inner_parts(interface)["Ppp"])
-        queue = reader.fitting_part(interface, "queue", None, "DropTailQueue", "queue")
-        assert queue
-        queue_keywords = reader.keywords(queue)
-        # The interface's default capacity overrides that of the queue's type.
-        own = queue.type.assignments.get("packetCapacity")
-        binding = queue.plan.bindings.get("packetCapacity")
-        if binding is None or (binding.assignment is own and binding.assignment.is_default):
-            return _Interface(keywords, None, {})
-        return _Interface(keywords, row_of(queue).model, queue_keywords)
-
-    def _add_application(self, node: Module, index: int, host: Host) -> None:
-        app = self.reader.fitting_part(node, "app", index, None, "application")
-        if app is None:
-            return
-        keywords = self.reader.keywords(app)
-        if self.root.name in keywords.get("dest_addresses", ""):
-            relative = self._own_name.sub("", keywords["dest_addresses"])
-            keywords = {**keywords, "dest_addresses": relative}
-        model: Any = row_of(app).model
-        host.add(model(**keywords), f"app[{index}]")
-        places = self.net.sim.places
-        for parameter, place in self.reader.reading(app).places.items():
-            places[app.path, parameter] = place
-
-    def _link(self, gate: Gate, interface: PppInterface) -> None:
+    def _link(self, gate: Gate) -> None:
         forward, far = trace(gate)
         if far is not gate and far not in self.interfaces:
             return  # it ends at a compound module's open gate
@@ -160,12 +86,18 @@ class Builder:
         if near is not gate or not forward or far is gate:
             problem = f"{gate} does not send to and receive from one other gate"
             raise InputError(problem, gate.place, "Connect both $o and $i, or use <-->")
+        if far.name != gate.name:
+            problem = f"{gate} is connected to {far}, which is another kind of interface"
+            raise InputError(problem, gate.place, "Use pppg or ethg at both ends")
         there, back = [self.hops.at(g) for g in forward], [self.hops.at(g) for g in backward]
         out, home = in_series(there, gate, gate.place), in_series(back, far, far.place)
+        a, b = self.interfaces[gate], self.interfaces[far]
         try:
-            link = self.net.link(interface, self.interfaces[far], **out)
+            join = a.settings.row.link
+            link = join(a, b, out) if join else self.net.link(a.made, b.made, **out)
         except InputError as error:
             raise located(error, gate.place, f"the link from {gate}") from None
+        self.links[gate] = self.links[far] = link
         if home != out:
             link.channels[1].change(**with_defaults(home))
         if any(hop and hop.is_disabled for hop in there + back):
@@ -203,13 +135,9 @@ def _in_order_of_creation(parent: Module) -> Iterator[Module]:
             yield from _in_order_of_creation(child)
 
 
-def _check_addresses(configurator: Module) -> None:
-    config = configurator.value("config")
-    if config is not None and [(e.tag, e.attrib) for e in config] != [
-        ("interface", _DEFAULT_ADDRESSES)
-    ]:
-        problem = (
-            f"{configurator.path}.config sets addresses or routes, which tickwire does not model"
-        )
-        hint = "Leave it out to get automatic addresses and shortest paths"
-        raise InputError(problem, configurator.place_of("config"), hint)
+def _starts_down(status: Part) -> bool:
+    initial: str = status.value("initialStatus")
+    if initial.upper() not in ("UP", "DOWN", ""):
+        problem = f"{status.path}.initialStatus is {initial!r}"
+        raise InputError(problem, status.place_of("initialStatus"), 'Make it "UP" or "DOWN"')
+    return initial.upper() == "DOWN"

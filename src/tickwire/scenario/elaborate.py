@@ -26,13 +26,19 @@ class Elaborator:
         self._own_type_names: dict[int, Assignment] = {}
         self._channel_types: dict[Channel, ComponentType] = {}
         tree.functions["firstAvailable"] = self._first_available
+        tree.functions["firstAvailableOrEmpty"] = self._first_available_or_empty
 
     def _first_available(self, context: ModuleContext, *names: Value) -> str:
+        if not (found := self._first_available_or_empty(context, *names)):
+            raise InputError(f"none of the types {', '.join(map(text, names))} is available")
+        return found
+
+    def _first_available_or_empty(self, context: ModuleContext, *names: Value) -> str:
         for name in map(text, names):
             with suppress(InputError):
                 self.library.unimported(name, context.place)
                 return name
-        raise InputError(f"none of the types {', '.join(names)} is available")
+        return ""
 
     def network(self, name: str, place: Place) -> Module:
         found = self.library.network(name, place)
@@ -40,10 +46,10 @@ class Elaborator:
         scope = self.tree.binder.scope.step(found.short_name)
         defined_at = site.at(site.definition.line)
         root = Module(self.tree, None, found.short_name, None, found, scope, defined_at)
-        self._build_inside(root)
+        self.build_inside(root)
         return root
 
-    def _build_inside(self, module: Module) -> None:
+    def build_inside(self, module: Module) -> None:
         if module.depth > limits.MODULE_DEPTH:
             problem = f"modules are nested over {limits.MODULE_DEPTH} deep"
             raise InputError(
@@ -59,7 +65,7 @@ class Elaborator:
             wiring.check_complete()
         for child in module.submodules():
             if child.type.model is None and child.type.kind != "simple":
-                self._build_inside(child)
+                self.build_inside(child)
 
     def _add_submodule(self, parent: Module, written: Submodule, site: Site) -> None:
         name, place = written.name, site.at(written.line)
@@ -127,7 +133,7 @@ class Elaborator:
         name = evaluate_as("string", "", source, context, subject)
         if binding.tree() and binding.is_constant:
             binding.value = name
-        else:
+        elif not (parent.type.model and parent.follows_plan(binding)):
             self.tree.particular_reads += 1
         return name, place
 

@@ -87,6 +87,23 @@ def is_constant(node: Node) -> bool:
     return all(map(is_constant, node.operands))
 
 
+def own_names(node: Node) -> frozenset[str] | None:
+    """Return the parameters that an expression reads, if it depends on nothing but its module's."""
+    if node.kind == "name" and node.value[:-1] in ((), ("this",)):
+        if node.value[-1] in ("index", "typename"):
+            return None
+        names = frozenset(node.value[-1:])
+    elif is_constant(node._replace(operands=())):
+        names = frozenset()
+    else:
+        return None
+    for inner in map(own_names, node.operands):
+        if inner is None:
+            return None
+        names |= inner
+    return names
+
+
 def evaluate(node: Node, context: Context) -> Value:
     kind, value, operands = node
     if kind == "constant":

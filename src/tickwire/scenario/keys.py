@@ -5,9 +5,9 @@ from typing import Final
 
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.scenario.bindings import Binder
-from tickwire.scenario.inet import TYPES
 from tickwire.scenario.modules import Module
 from tickwire.scenario.patterns import segments
+from tickwire.scenario.table import rows
 from tickwire.scenario.types import BUILT_IN, Assignment
 
 SETTINGS: Final = "--set"  # the section of what the caller sets; no ini section has this name
@@ -23,7 +23,7 @@ def review_keys(binder: Binder, root: Module) -> list[str]:
     lines = [line for block in (binder.keys, *blocks) for line in block.assignments]
     notes, unmatched = [], []
     for line in lines:
-        if line in binder.used:
+        if line in binder.used or line.place is BUILT_IN:
             continue
         if (winner := binder.hidden_by.get(line)) is None:
             unmatched.append(line)
@@ -46,7 +46,7 @@ class _Unmatched:
         plans = binder.plans.values()
         self._parameters = {name for plan in plans for name in plan.type.declarations}
         self._modules = {root.name, *(module.name for module in root.descendants()), *_INNER_NAMES}
-        for row in TYPES.values():
+        for row in rows().values():
             self._parameters.update(["typename"], row.takes, row.free, row.fixed)
             self._modules.update(row.parts, row.inert_parts)
         # For each key whose last name no type has, the parameters of the modules that it reaches.

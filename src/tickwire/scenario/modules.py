@@ -124,20 +124,27 @@ class Module:
             return binding.value
         value = self._values.get(name, UNKNOWN)
         if value is UNKNOWN or value is _IN_PROGRESS:
+            before = self.tree.particular_reads
             value = self._compute(name, binding, evaluate)
+            if self.tree.particular_reads == before and self.follows_plan(binding):
+                binding.value = value
+                return value
             self._values[name] = value
-        if binding.is_constant:
-            binding.value = value
-        else:
-            self.tree.particular_reads += 1
+        self.tree.particular_reads += 1
         return value
+
+    def follows_plan(self, binding: Binding) -> bool:
+        """Tell whether an evaluated binding reads nothing but this module's own parameters."""
+        if binding.is_constant or binding.reads is None:
+            return binding.is_constant
+        return binding.depth == self.depth and binding.reads.isdisjoint(self.variables or ())
 
     def folded(self, name: str) -> Node:
         """Return a parameter as an expression with its unit, evaluated unless it is volatile."""
         declaration, binding = self.type.declarations[name], self.plan.bindings.get(name)
         if binding and declaration.volatile:
             tree: Node = self._compute(name, binding, fold)
-            self.tree.particular_reads += not binding.is_constant
+            self.tree.particular_reads += not self.follows_plan(binding)
             return tree
         value = self.value(name)
         return constant(with_unit(value, declaration.unit) if declaration.unit else value)

@@ -128,10 +128,12 @@ class Branch:
             if segment in ("*", "**") or compile_pattern(segment).fullmatch(full_name(name, index)):
                 yield child
 
-    def items_under(self, name: str) -> Iterator[Any]:
-        """Yield the items whose pattern goes on with the plain name `name`."""
-        below = [child for same in self.exact.get(name, {}).values() for child in same]
-        below += [child for _, _, child in self.ranges.get(name, ())]
+    def items_under(self, name: str | None) -> Iterator[Any]:
+        """Yield the items whose pattern goes on with the plain name `name`, or with anything."""
+        below = [self]
+        if name is not None:
+            below = [child for same in self.exact.get(name, {}).values() for child in same]
+            below += [child for _, _, child in self.ranges.get(name, ())]
         for branch in below:
             below.extend(branch._children.values())
             yield from (item for items in branch.leaves.values() for item in items)

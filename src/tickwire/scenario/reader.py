@@ -1,5 +1,7 @@
 """From a module of a built-in type to the keywords of the model that stands for it."""
 
+import re
+from collections.abc import Callable
 from typing import Any, Final, NamedTuple
 
 from tickwire.kernel.distributions import SIGNATURES, Named
@@ -7,13 +9,15 @@ from tickwire.kernel.errors import InputError, Place
 from tickwire.kernel.random import RandomStream
 from tickwire.kernel.units import convert
 from tickwire.scenario.elaborate import Elaborator
-from tickwire.scenario.expression import Formula, distribution
+from tickwire.scenario.expression import Formula, distribution, evaluate_as
 from tickwire.scenario.functions import DISTRIBUTIONS
-from tickwire.scenario.inet import TYPES, UNSET, InetType
-from tickwire.scenario.modules import Module
+from tickwire.scenario.inet.rows import UNSET, InetType, Slot
+from tickwire.scenario.modules import Module, ModuleContext
+from tickwire.scenario.ned import parse_expression
 from tickwire.scenario.patterns import full_name
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node
+from tickwire.scenario.table import rows
 from tickwire.scenario.types import BUILT_IN, REQUIRED, Assignment
 from tickwire.scenario.values import show, with_unit
 
@@ -30,6 +34,18 @@ class Reading(NamedTuple):
     places: dict[str, Place]
 
 
+class Settings(NamedTuple):
+    """A built-in module with all that is inside it, read and checked."""
+
+    module: Module
+    row: InetType
+    keywords: dict[str, Any]
+    places: dict[str, Place]
+    parts: "dict[str, list[tuple[int | None, Settings]]]"  # by slot; none is empty
+    built_slots: list[str]  # those with something to build
+    inherited: dict[type, dict[str, Any]]  # by model, the keywords of the parts without a `build`
+
+
 def row_of(module: Module) -> InetType:
     """Return a module's row in the table of INET's types, or refuse it."""
     kind, model = module.type, module.type.model
@@ -40,7 +56,8 @@ def row_of(module: Module) -> InetType:
             module.place,
             "Use only compound modules and the INET types that tickwire models",
         )
-    return TYPES[model]
+    row: InetType = kind.row
+    return row
 
 
 class Reader:
@@ -50,6 +67,7 @@ class Reader:
         self._elaborator, self._tree, self._clock = elaborator, elaborator.tree, clock
         self._readings: dict[int, Reading] = {}
         self._defaults: dict[str, Assignment] = {}
+        self._shared: dict[object, Any] = {}
 
     def keywords(self, module: Module) -> dict[str, Any]:
         """Return the model's keywords, having refused any setting that it cannot honour."""
@@ -65,11 +83,13 @@ class Reader:
         reading = self._readings.get(id(module.plan))
         if reading is None:
             row = row_of(module)
-            _refuse_additions(module)
+            if not row.is_open:
+                _refuse_additions(module)
             reading = self._readings[id(module.plan)] = Reading({}, [], {})
             for name, declaration in module.type.declarations.items():
-                is_bound = name in module.plan.bindings and name != "startTime"
-                if is_bound or module.is_set(name) or declaration.default is REQUIRED:
+                is_bound = name in module.plan.bindings and not _follows_interval(module, name)
+                is_inets = name in row.takes and name in row.free
+                if is_bound or is_inets or module.is_set(name) or declaration.default is REQUIRED:
                     before = self._tree.particular_reads
                     self._read(module, row, name, reading.keywords)
                     if self._tree.particular_reads > before:
@@ -80,7 +100,9 @@ class Reader:
     def _read(self, module: Module, row: InetType, name: str, keywords: dict[str, Any]) -> None:
         declaration = module.type.declarations[name]
         if name in row.takes:
-            value = self._volatile(module, name) if declaration.volatile else module.value(name)
+            value = self.volatile(module, name) if declaration.volatile else module.value(name)
+            if isinstance(value, str) and "addr" in row.takes[name]:
+                value = _without_network(value, module.ancestor(0).name)
             keywords[row.takes[name]] = accepted(module, name, value, module.place_of(name))
         elif declaration.volatile and name in module.plan.bindings:
             module.folded(name)
@@ -91,7 +113,7 @@ class Reader:
             hint = "Leave it out" + ("" if usual is None else f", or make it {show(usual)}")
             raise InputError(problem, module.place_of(name), hint)
 
-    def _volatile(self, module: Module, name: str) -> Any:
+    def volatile(self, module: Module, name: str) -> Any:
         tree = module.folded(name)
         if tree.kind == "constant":
             return module.value(name)
@@ -101,11 +123,79 @@ class Reader:
         formula(RandomStream(0, ""))  # a wrong unit or type shows now, not in mid-run
         return _native(tree, unit) or formula
 
-    def part(
-        self, owner: Module, name: str, index: int | None, default: str | None
-    ) -> Module | None:
-        """Return one of the modules inside a built-in one. Its `typename` may make it none."""
-        scope = owner.plan.scope.step(name, index)
+    def settings(self, module: Module) -> Settings:
+        """Read a built-in module and all that is inside it."""
+        row = row_of(module)
+        if row.is_inert:
+            self._mark_used(module, None)
+            return Settings(module, row, {}, {}, {}, [], {})
+        keywords = self._once(("own", id(module.plan)), self._read_own, module)
+        parts = {}
+        for name, slot in self._once(("slots", id(module.plan)), self._live_slots, module):
+            if found := self._slot(module, name, slot):
+                parts[name] = found
+        if row.is_open:
+            self._elaborator.build_inside(module)
+            for child in module.submodules():
+                parts.setdefault(child.name, []).append((child.index, self.settings(child)))
+        built, inherited = [], dict[type, dict[str, Any]]()
+        for name, found in parts.items():
+            first = found[0][1]
+            if any(part.row.build or part.built_slots for _, part in found):
+                built.append(name)
+            if not first.row.build:
+                for model, more in [*first.inherited.items(), (first.row.model, first.keywords)]:
+                    if model and more:
+                        inherited[model] = inherited.get(model, {}) | more
+        return Settings(module, row, keywords, self.reading(module).places, parts, built, inherited)
+
+    def _once(self, key: object, read: Callable[..., Any], *arguments: Any) -> Any:
+        """Return `read(*arguments)`, or the earlier result if that held for all with this key."""
+        if key in self._shared:
+            return self._shared[key]
+        before = self._tree.particular_reads
+        result = read(*arguments)
+        if self._tree.particular_reads == before:
+            self._shared[key] = result
+        return result
+
+    def _read_own(self, module: Module) -> dict[str, Any]:
+        for name in row_of(module).inert_parts:
+            self._mark_used(module, name)
+        return self.keywords(module)
+
+    def _mark_used(self, module: Module, part: str | None) -> None:
+        for cursor in module.plan.scope.cursors:
+            if part or not cursor.branch.loops:
+                self._tree.binder.used.update(cursor.branch.items_under(part))
+
+    def _live_slots(self, owner: Module) -> list[tuple[str, Slot]]:
+        """Return the slots that may hold something."""
+        live = []
+        for name, slot in row_of(owner).parts.items():
+            context = ModuleContext(owner, owner.place, None, owner, name)
+            if slot.when and not evaluate_as("bool", "", slot.when, context, name):
+                continue
+            if slot.gate or self._slot(owner, name, slot):
+                live.append((name, slot))
+        return live
+
+    def _slot(self, owner: Module, name: str, slot: Slot) -> list[tuple[int | None, Settings]]:
+        indices: Any = [None]
+        if slot.gate:
+            indices = range(len(owner.gate_vector(slot.gate)))
+        elif slot.size:
+            indices = range(self._once((id(owner.plan), name), _count, owner, name, slot))
+        found = []
+        for index in indices:
+            key = (id(owner.plan), name, owner.plan.scope.step(name, index))
+            if settings := self._once(key, self._part, owner, name, index, slot):
+                found.append((index, settings))
+        return found
+
+    def _part(self, owner: Module, name: str, index: int | None, slot: Slot) -> Settings | None:
+        """Read one of the modules inside a built-in one. Its `typename` may make it none."""
+        scope, default = owner.plan.scope.step(name, index), slot.default
         if default is not None and default not in self._defaults:
             source = Node("call", "default", (Node("constant", default),))
             self._defaults[default] = Assignment("typename", source, BUILT_IN, 0)
@@ -114,38 +204,28 @@ class Reader:
             owner, full_name(name, index), scope, own, owner.place
         )
         place = owner.place if place is BUILT_IN else place
-        if not type_name and not default:
+        if not type_name and (not default or slot.may_be_empty):
             return None
-        if default == "" or not type_name:
+        if not type_name or not (default or slot.role):
             problem = f"{owner.path}.{name}.typename = {show(type_name)}"
             raise InputError(
                 f"{problem} asks for what tickwire does not model", place, "Leave it out"
             )
         found = self._elaborator.library.unimported(type_name, place)
-        return Module(self._tree, owner, name, index, found, scope, place)
+        part = Module(self._tree, owner, name, index, found, scope, place)
+        if row_of(part).role != slot.role and found.model != default:
+            fitting = [known for known, row in rows().items() if row.role == slot.role]
+            hint = f"Use {' or '.join(fitting if slot.role else [str(default)])}"
+            raise InputError(f"{part.path} cannot be a {found.short_name}", place, hint)
+        return self.settings(part)
 
-    def fitting_part(
-        self, owner: Module, name: str, index: int | None, default: str | None, role: str
-    ) -> Module | None:
-        part = self.part(owner, name, index, default)
-        if part and (row_of(part).role != role or (role == "part" and part.type.model != default)):
-            fitting = [known for known, row in TYPES.items() if row.role == role]
-            hint = f"Use {default if role == 'part' else ' or '.join(fitting)}"
-            raise InputError(f"{part.path} cannot be a {part.type.short_name}", part.place, hint)
-        return part
 
-    def inner_parts(self, owner: Module) -> dict[str, Module]:
-        """Check the parts that the table lists, at any depth, and return them by type."""
-        row = row_of(owner)
-        found: dict[str, Module] = {}
-        self.keywords(owner)
-        for name in row.inert_parts:
-            for cursor in owner.plan.scope.cursors:
-                self._tree.binder.used.update(cursor.branch.items_under(name))
-        for name, default in row.parts.items():
-            if part := self.fitting_part(owner, name, None, default, "part"):
-                found |= {default: part, **self.inner_parts(part)}
-        return found
+def _count(owner: Module, name: str, slot: Slot) -> int:
+    return owner.size(parse_expression(slot.size), owner.place_of(slot.size), name)
+
+
+def _without_network(addresses: str, network: str) -> str:
+    return re.sub(rf"(?<![^\s>]){re.escape(network)}\.", "", addresses)
 
 
 def accepted(module: Module, name: str, value: Any, place: Place) -> Any:
@@ -154,14 +234,21 @@ def accepted(module: Module, name: str, value: Any, place: Place) -> Any:
     assert row.model
     ours = row.takes[name]
     param = row.model.parameters()[ours]
-    if ours in _IF_NEGATIVE and value < 0:
-        return _IF_NEGATIVE[ours]
-    if value == UNSET and param.default is None and param.kind is int:
-        return None
     try:
+        if name in row.converts:
+            value = row.converts[name](value)
+        elif ours in _IF_NEGATIVE and isinstance(value, int | float) and value < 0:
+            return _IF_NEGATIVE[ours]
+        elif value == UNSET and param.default is None:
+            return None
         return param.accept(value)
     except InputError as error:
         raise located(error, place, f"{module.path}.{name}") from None
+
+
+def _follows_interval(module: Module, name: str) -> bool:
+    """Tell whether this is UdpBasicApp's own default, which the model works out by itself."""
+    return name == "startTime" and module.type.model == "UdpBasicApp"
 
 
 def _native(tree: Node, unit: str) -> Named | None:

@@ -18,7 +18,6 @@ from tickwire.scenario.builder import Builder
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.functions import beside
-from tickwire.scenario.inet import InetTypes
 from tickwire.scenario.ini import GENERAL, Entry, IniFile
 from tickwire.scenario.iterations import REPETITION, Study, holds
 from tickwire.scenario.keys import SETTINGS, review_keys
@@ -28,6 +27,7 @@ from tickwire.scenario.options import SWITCHES, check_options, option_name
 from tickwire.scenario.recording import selection
 from tickwire.scenario.script import schedule_scripts
 from tickwire.scenario.source import located
+from tickwire.scenario.table import InetTypes
 from tickwire.scenario.types import Assignment, Patterns
 
 _RUN_FILTER: Final = Place("the run filter")

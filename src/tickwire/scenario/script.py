@@ -206,14 +206,14 @@ class _Player:
         if not self._sender:
             self._sender = {start: end for end in interfaces for start in trace(end)[0]}
         sender = self._sender.get(gate)
-        if sender is None or interfaces[sender].channel is None:
+        if sender is None or sender not in self._builder.links:
             return
         ends = [sender, trace(sender)[1]]
         starts = [start for end in ends for start in trace(end)[0]]
         is_whole = self._disconnected.isdisjoint(starts)
         works = is_whole and not any(hop and hop.is_disabled for hop in map(self._hop, starts))
         for end in ends:
-            channel = interfaces[end].channel
+            channel = interfaces[end].made.channel
             assert channel
             if is_whole:
                 hops = [self._hop(start) for start in trace(end)[0]]

@@ -1,6 +1,7 @@
 """NED types with their inheritance worked out, and the assignments that give values."""
 
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.scenario.ned import Block, Definition, NedFile, Parameter, parse_expression
@@ -85,16 +86,19 @@ class Site(NamedTuple):
 class ComponentType:
     """A module or channel type, or such a type with a submodule's or a channel's body applied.
 
-    `model` is the last name of the built-in type from which it descends, if any.
+    `model` is the last name of the built-in type from which it descends, if any, and `row` is
+    that type's row in the table.
     """
 
     def __init__(self, name: str, kind: str, base: "ComponentType | None" = None) -> None:
         self.name, self.kind = name, kind
         self.model: str | None = base.model if base else None
+        self.row: Any = base.row if base else None
         self.declarations: dict[str, Declaration] = dict(base.declarations) if base else {}
         self.assignments: dict[str, Assignment] = dict(base.assignments) if base else {}
         self.gates: dict[str, GateType] = dict(base.gates) if base else {}
         self.properties: dict[str, str] = dict(base.properties) if base else {}
+        self.display: dict[str, list[str]] = dict(base.display) if base else {}
         self.patterns: list[Patterns] = list(base.patterns) if base else []
         self.sites: list[Site] = list(base.sites) if base else []
 
@@ -105,6 +109,10 @@ class ComponentType:
     def apply(self, block: Block, file: str, skip_unknown: bool = False) -> None:
         """Add a block's declarations and assignments to those inherited."""
         self.properties |= block.properties
+        tags = (tag.partition("=") for tag in block.properties.get("display", "").split(";"))
+        for tag, _, text in tags:
+            pairs = zip_longest(text.split(","), self.display.get(tag.strip(), []), fillvalue="")
+            self.display[tag.strip()] = [new.strip() or old for new, old in pairs]
         for line in block.parameters:
             if line.kind or line.name in self.declarations or not skip_unknown:
                 self._apply_parameter(line, Place(file, line.line))

@@ -1,0 +1,98 @@
+"""The rows of inet/ joined into one table, and the NED types that they stand for."""
+
+import pkgutil
+import re
+from functools import cache
+from importlib import import_module
+from typing import Final
+
+from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.results.omnetpp import INET_NAMES
+from tickwire.scenario import inet
+from tickwire.scenario.inet.rows import NO_XML, UNSET, InetType
+from tickwire.scenario.ned import parse_expression
+from tickwire.scenario.types import (
+    BUILT_IN,
+    Assignment,
+    ComponentType,
+    Declaration,
+    GateType,
+    Patterns,
+)
+from tickwire.scenario.values import Quantity, Value, split
+
+_KINDS: Final = {bool: "bool", int: "int", float: "double", type(NO_XML): "xml"}
+_OWN_PACKAGES: Final = re.compile(
+    r"ned\.\w+$|inet\.(applications|base|clock|common|emulation|environment|linklayer|mobility"
+    r"|networklayer|networks|nodes?|physicallayer|power|protocolelement|queueing|routing"
+    r"|transportlayer|util|visualizer|world)\."
+)
+
+
+@cache
+def rows() -> dict[str, InetType]:
+    """Return every row, by the last name of its type."""
+    table: dict[str, InetType] = {}
+    for area in pkgutil.iter_modules(inet.__path__):
+        added = getattr(import_module(f"{inet.__name__}.{area.name}"), "TYPES", {})
+        assert table.keys().isdisjoint(added), f"{table.keys() & added} are bound twice"
+        table |= added
+    for row in table.values():
+        if row.model and row.statistics:
+            INET_NAMES.setdefault(row.model.__name__, {}).update(row.statistics)
+    return table
+
+
+class InetTypes:
+    """The table, as the NED library asks for it."""
+
+    def __init__(self) -> None:
+        self._names = {name: f"{row.package}.{name}" for name, row in rows().items()}
+        self._made: dict[str, ComponentType] = {}
+
+    def names(self) -> dict[str, str]:
+        return self._names
+
+    def owns(self, qualified_name: str) -> bool:
+        return bool(_OWN_PACKAGES.match(qualified_name))
+
+    def get(self, name: str, place: Place) -> ComponentType:
+        if name not in rows():
+            problem = f"the type {name or repr(name)} is unknown, or not modelled by tickwire"
+            hint = did_you_mean(name, rows()) or "'tickwire check --types' lists those that are"
+            raise InputError(problem, place, hint)
+        if name not in self._made:
+            self._made[name] = _make(name, rows()[name])
+        return self._made[name]
+
+
+def _make(name: str, row: InetType) -> ComponentType:
+    made = ComponentType(f"{row.package}.{name}", "channel" if row.role == "channel" else "module")
+    made.model, made.row = name, row
+    for parameter, ours in row.takes.items():
+        assert row.model
+        param = row.model.parameters()[ours]
+        default = UNSET if param.default is None else param.default
+        kind = _KINDS.get(param.kind, "string")
+        made.declarations[parameter] = Declaration(kind, param.unit, param.volatile, default)
+    for parameter, default in {**row.free, **row.fixed}.items():
+        made.declarations[parameter] = _declaration(default)
+    lines = [
+        Assignment(key, parse_expression(source), BUILT_IN, order)
+        for order, (key, source) in enumerate(row.lines.items())
+    ]
+    made.assignments = {line.key: line for line in lines if "." not in line.key}
+    if patterns := [line for line in lines if "." in line.key]:
+        made.patterns.append(Patterns(patterns))
+    for gate, size in row.gates.items():
+        made.gates[gate] = (
+            GateType("inout", True, parse_expression(size)) if isinstance(size, str) else size
+        )
+    return made
+
+
+def _declaration(default: Value) -> Declaration:
+    if isinstance(default, Declaration):
+        return default
+    value, unit = split(default) if isinstance(default, Quantity) else (default, "")
+    return Declaration(_KINDS.get(type(value), "string"), unit, False, value)
