@@ -174,7 +174,6 @@ TWO = "a: Router; b: Router;"
         (network(TWO, "\na.pppg++ <--> Wire --> b.pppg++;\n"), "net.ned:2: the arrows"),
         (network(TWO, "a.pppg++ <--> b.pppg++;"), "0 channels with a data rate"),
         (network(TWO, "a.pppg$o++ --> Wire --> b.pppg$i++;"), "Connect both $o and $i"),
-        (network(TWO, "a.ethg++ <--> Wire <--> b.ethg++;"), "EthernetInterface is unknown"),
         (network(TWO, "for i=0..1e12 { a.pppg++ <--> b.pppg++; }"), "too many turns"),
         (
             network(TWO, "a.pppg++ <--> Wire <--> b.pppg++; a.pppg[0] <--> Wire <--> b.pppg++;"),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError, ParameterError, Place
 from tickwire.scenario.display import display_tag
-from tickwire.scenario.modules import Gate, Module
+from tickwire.scenario.modules import Gate
 from tickwire.scenario.patterns import full_name
 from tickwire.scenario.reader import Settings
 
