@@ -33,7 +33,7 @@ from tickwire.net.host import Host, Router
 from tickwire.net.network import Network
 from tickwire.net.packet import Packet
 from tickwire.net.ppp import PppInterface
-from tickwire.net.queue import DropTailQueue, Queue
+from tickwire.net.queue import DropHeadQueue, DropTailQueue, Queue
 from tickwire.net.queues.codel import CoDelQueue, FqCoDelQueue
 from tickwire.net.queues.drr import DrrQueue
 from tickwire.net.queues.priority import PriorityQueue
@@ -54,6 +54,7 @@ __all__ = [
     "Application",
     "CoDelQueue",
     "Component",
+    "DropHeadQueue",
     "DropTailQueue",
     "DrrQueue",
     "FqCoDelQueue",

@@ -163,11 +163,13 @@ class LimitedQueue(Queue):
 
     packet_capacity: int | None
     data_capacity: int | None
+    overhead: i64
     PARAMS: ClassVar[dict[str, Param]] = {
         "packet_capacity": Param(None, "", "how many packets can wait", kind=int, minimum=0),
         "data_capacity": Param(
             None, "B", "how many bytes of IP packets can wait", kind=int, minimum=0
         ),
+        "overhead": Param(0, "B", "what a packet takes up beyond its size", kind=int, minimum=0),
     }
 
     def __init__(self, **parameters: Any) -> None:
@@ -194,7 +196,11 @@ class LimitedQueue(Queue):
 
 
 def has_room(queue: LimitedQueue, fifo: Fifo, packet: Packet) -> bool:
-    return fifo.count < queue._most_packets and fifo.bytes + packet.size <= queue._most_bytes
+    return fits(queue, fifo.count + 1, fifo.bytes + packet.size)
+
+
+def fits(queue: LimitedQueue, packets: i64, size: i64) -> bool:
+    return packets <= queue._most_packets and size + packets * queue.overhead <= queue._most_bytes
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -216,3 +222,14 @@ class DropTailQueue(LimitedQueue):
 
     def flush(self) -> list[Packet]:
         return self._fifo.pop_all()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class DropHeadQueue(DropTailQueue):
+    """First in, first out. When it is full, the oldest packets make room."""
+
+    def enqueue(self, packet: Packet) -> None:
+        fifo = self._fifo
+        fifo.push(packet)
+        while not fits(self, fifo.count, fifo.bytes) and (oldest := fifo.pop()) is not None:
+            self.drop(oldest)

@@ -13,7 +13,7 @@ from tickwire.components.calls import world_of
 from tickwire.components.param import Param
 from tickwire.net.fifo import Fifo
 from tickwire.net.packet import Packet
-from tickwire.net.queue import LimitedQueue, has_room
+from tickwire.net.queue import LimitedQueue, fits, has_room
 from tickwire.net.queues.classes import flow_of
 
 _NOT_ABOVE: Final = -1
@@ -161,7 +161,7 @@ class FqCoDelQueue(_DelayControlled):
         if not line.is_listed:
             line.is_listed, line.deficit = True, self.quantum
             self._new.append(line)
-        while self._backlog.length > self._most_packets or self._bytes > self._most_bytes:
+        while not fits(self, self._backlog.length, self._bytes):
             self._shorten_fattest()
 
     def dequeue(self) -> Packet | None:
