@@ -139,10 +139,10 @@ def test_a_missing_value_points_at_the_likely_misspelling(project):
     )
 
 
-def test_harmless_settings_are_accepted_in_silence(project):
+def test_harmless_settings_are_accepted_and_mentioned_in_one_line(project):
     ini = '**.crcMode = "computed"\n**.hasIpv4 = true\ncmdenv-autoflush = true\n**.arp.x = 1'
     assert len(project.times(project.build(ini))) == 9
-    assert project.notes == []
+    assert project.notes == ["accepted, since they cannot change a result: cmdenv-autoflush"]
 
 
 def script(commands):

@@ -12,6 +12,7 @@ from tickwire.scenario.modules import Gate, Module
 from tickwire.scenario.parts import Part
 from tickwire.scenario.reader import Reader
 from tickwire.scenario.source import located
+from tickwire.scenario.types import MISSING
 
 
 class Builder:
@@ -22,6 +23,7 @@ class Builder:
         self.reader = Reader(elaborator, net.sim)
         self.hops = Hops(elaborator, self.reader)
         self.parts: dict[Module, Part] = {}  # the nodes and global modules
+        self.refused: set[Module] = set()
         self.interfaces: dict[Gate, Part] = {}
         self.links: dict[Gate, Any] = {}
         self.script_holders: list[Module] = []
@@ -35,27 +37,51 @@ class Builder:
     def build(self) -> None:
         if self.root.type.model:
             raise InputError(f"a network cannot extend {self.root.type.model}", self.root.place)
+        problems = self.root.tree.problems
+        are_globals_sound = not problems.count
         for module in [self.root, *_in_order_of_creation(self.root)]:
-            self._read(module)
-        for part in self.parts.values():
-            if part.settings.row.role == "global":
-                part.build()
-        for part in self.parts.values():
-            if part.settings.row.role == "node":
-                self._add_node(part)
+            before = problems.count
+            with problems:
+                self._read(module)
+            if problems.count > before and module in self.parts:
+                self.refused.add(module)
+                are_globals_sound &= self.parts[module].settings.row.role != "global"
+        # What is sound is built even so, since building finds further things to refuse.
+        for role, add in [("global", Part.build), ("node", self._add_node)]:
+            before = problems.count
+            for module, part in self.parts.items():
+                if part.settings.row.role == role and module not in self.refused:
+                    with problems:
+                        if are_globals_sound:
+                            add(part)
+            are_globals_sound &= problems.count == before
+        if problems.count:
+            self._read_channels()
+            problems.raise_any()
         for gate in self.interfaces:
             if gate not in self.links and (gate.target or gate.is_fed):
-                self._link(gate)
+                with problems:
+                    self._link(gate)
+        problems.raise_any()
         for action, arguments in self._later:
-            action(*arguments)
+            with problems:
+                action(*arguments)
         for made, places in self.placed:
             if path := getattr(made, "path", ""):
                 self.net.sim.places.update({(path, name): at for name, at in places.items()})
 
+    def _read_channels(self) -> None:
+        for module in self.root.descendants():
+            for outer in (gate for gates in module.gates.values() for gate in gates):
+                for gate in filter(None, (outer, outer.through)):
+                    with self.root.tree.problems:
+                        self.hops.at(gate)
+
     def _read(self, module: Module) -> None:
-        if module.type.model is None and module.type.kind != "simple":
+        if module.type.is_compound or module.type is MISSING:
             for name, declaration in module.type.declarations.items():
-                (module.folded if declaration.volatile else module.value)(name)
+                with module.tree.problems:
+                    (module.folded if declaration.volatile else module.value)(name)
             return
         settings = self.reader.settings(module)
         if settings.row.role not in ("node", "global"):
@@ -86,6 +112,7 @@ class Builder:
         if near is not gate or not forward or far is gate:
             problem = f"{gate} does not send to and receive from one other gate"
             raise InputError(problem, gate.place, "Connect both $o and $i, or use <-->")
+        self.links[gate] = self.links[far] = None  # a refusal is not repeated from the far end
         if far.name != gate.name:
             problem = f"{gate} is connected to {far}, which is another kind of interface"
             raise InputError(problem, gate.place, "Use pppg or ethg at both ends")

@@ -1,5 +1,6 @@
 """From a network's type to its modules and connections, top down as OMNeT++ builds them."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any, Final
 
@@ -11,7 +12,7 @@ from tickwire.scenario.library import Library
 from tickwire.scenario.modules import Gate, MissingValue, Module, ModuleContext, Tree
 from tickwire.scenario.ned import Channel, Like, Submodule
 from tickwire.scenario.patterns import Scope, full_name
-from tickwire.scenario.types import Assignment, ComponentType, Site
+from tickwire.scenario.types import MISSING, Assignment, ComponentType, Site
 from tickwire.scenario.values import Value, text
 from tickwire.scenario.wiring import Wiring
 
@@ -25,6 +26,7 @@ class Elaborator:
         self.library, self.tree = library, tree
         self._own_type_names: dict[int, Assignment] = {}
         self._channel_types: dict[Channel, ComponentType] = {}
+        tree.functions["hasModule"] = lambda *given: bool(self._first_available_or_empty(*given))
         tree.functions["firstAvailable"] = self._first_available
         tree.functions["firstAvailableOrEmpty"] = self._first_available_or_empty
 
@@ -49,25 +51,37 @@ class Elaborator:
         self.build_inside(root)
         return root
 
-    def build_inside(self, module: Module) -> None:
+    def build_inside(self, module: Module, copies: int = 1) -> None:
+        """Add its submodules and connections. It is the first of `copies` that are alike."""
         if module.depth > limits.MODULE_DEPTH:
             problem = f"modules are nested over {limits.MODULE_DEPTH} deep"
-            raise InputError(
-                problem, module.place, f"Does {module.type.short_name} contain itself?"
-            )
-        wiring = Wiring(module)
+            hint = f"Does {module.type.short_name} contain itself?"
+            raise limits.OverLimit(problem, module.place, hint)
+        wiring, problems = Wiring(module), self.tree.problems
+        before = problems.count
         for site in module.type.sites:
             for submodule in site.definition.submodules:
-                self._add_submodule(module, submodule, site)
+                try:
+                    self._add_submodule(module, submodule, site, copies)
+                except InputError as error:
+                    problems.add(error)
+                    name, place = submodule.name, site.at(submodule.line)
+                    scope = module.plan.scope.step(name)
+                    stand_in = Module(self.tree, module, name, None, MISSING, scope, place)
+                    module.children.setdefault(name, stand_in)
             for item in site.definition.connections:
-                wiring.add(item, site, {})
-        if not any(site.definition.allows_unconnected for site in module.type.sites):
-            wiring.check_complete()
-        for child in module.submodules():
-            if child.type.model is None and child.type.kind != "simple":
-                self.build_inside(child)
+                with problems:
+                    wiring.add(item, site, {})
+        is_strict = not any(site.definition.allows_unconnected for site in module.type.sites)
+        if is_strict and problems.count == before:
+            with problems:
+                wiring.check_complete()
+        compounds = [child for child in module.submodules() if child.type.is_compound]
+        alike = Counter(id(child.plan) for child in compounds)
+        for child in compounds:
+            self.build_inside(child, copies * alike.pop(id(child.plan), 1))
 
-    def _add_submodule(self, parent: Module, written: Submodule, site: Site) -> None:
+    def _add_submodule(self, parent: Module, written: Submodule, site: Site, copies: int) -> None:
         name, place = written.name, site.at(written.line)
         if name in parent.children:
             raise InputError(f"there are two submodules named {name}", place, "Rename one")
@@ -76,18 +90,25 @@ class Elaborator:
         if written.size is None:
             type_name, named_at = self._submodule_type_name(parent, written, None, place)
             if self._wanted(parent, written, place, {"typename": type_name}) and type_name:
-                parent.children[name] = self._create(
-                    parent, written, None, site, type_name, named_at
-                )
+                self._reserve(1, copies, place)
+                found = self._type(written, site, type_name, named_at)
+                parent.children[name] = self.create(parent, name, None, found, named_at)
         elif self._wanted(parent, written, place, {}):
             size = parent.size(written.size, place, name)
-            limits.check(self.tree.size + size, limits.MODULES, "modules", place)
-            parent.children[name] = [
-                self._create(
-                    parent, written, i, site, *self._submodule_type_name(parent, written, i, place)
-                )
-                for i in range(size)
-            ]
+            self._reserve(size, copies, place)
+            vector, is_like = [], isinstance(written.type, Like)
+            for index in range(size):
+                if is_like or index == 0:
+                    type_name, named_at = self._submodule_type_name(parent, written, index, place)
+                    found = self._type(written, site, type_name, named_at)
+                vector.append(self.create(parent, name, index, found, named_at))
+            parent.children[name] = vector
+
+    def _reserve(self, count: int, copies: int, place: Place) -> None:
+        """Refuse too many modules before they are made."""
+        limits.check(self.tree.size + count, limits.MODULES, "modules", place)
+        if self.tree.is_uniform:
+            limits.check(count * copies, limits.MODULES, "modules", place)
 
     def _wanted(
         self, parent: Module, written: Submodule, place: Place, seen: dict[str, str]
@@ -137,24 +158,21 @@ class Elaborator:
             self.tree.particular_reads += 1
         return name, place
 
-    def _create(
-        self,
-        parent: Module,
-        written: Submodule,
-        index: int | None,
-        site: Site,
-        type_name: str,
-        place: Place,
-    ) -> Module:
-        by_like = isinstance(written.type, Like)
-        found = self.library.resolve(type_name, site, place, by_like)
+    def _type(self, written: Submodule, site: Site, name: str, place: Place) -> ComponentType:
+        like = written.type.interface if isinstance(written.type, Like) else None
+        found = self.library.resolve(name, site, place, bool(like))
         if found.kind == "channel":
-            raise InputError(f"{type_name} is a channel, not a module", place)
+            raise InputError(f"{name} is a channel, not a module", place)
+        if like:
+            self.library.check_interface(found, like, place)
+        return self.library.with_body(found, written.body, site, bool(like))
+
+    def create(
+        self, parent: Module, name: str, index: int | None, type: ComponentType, place: Place
+    ) -> Module:
         self.tree.size += 1
-        limits.check(self.tree.size, limits.MODULES, "modules", place)
-        found = self.library.with_body(found, written.body, site, by_like)
-        scope = parent.plan.scope.step(written.name, index)
-        return Module(self.tree, parent, written.name, index, found, scope, place)
+        scope = parent.plan.scope.step(name, index)
+        return Module(self.tree, parent, name, index, type, scope, place)
 
     def channel_scope(self, gate: Gate) -> Scope:
         """Return the scope of the channel that starts at a gate, such as pppg$o[0].channel."""
@@ -186,6 +204,8 @@ class Elaborator:
             own = self._own_type_name(written.type, place)
             type_name, named_at = self.type_name(parent, name, scope, own, place)
             found = self.library.resolve(type_name or "ned.IdealChannel", site, named_at, True)
+            if type_name:
+                self.library.check_interface(found, written.type.interface, named_at)
         else:
             found = self._static_channel_type(gate)
         found = self.library.with_body(_channel_type(found, place), written.body, site, by_like)

@@ -17,6 +17,7 @@ from tickwire.scenario.values import (
     UNARY,
     Quantity,
     Value,
+    coerce,
     in_common_unit,
     in_unit,
     show,
@@ -102,6 +103,13 @@ def _csv(content: Value) -> list[list[Value]]:
     return [[_literal(cell.strip()) for cell in row] for row in rows]
 
 
+def _xml_attribute(element: Value, name: Value, default: Value = None) -> str:
+    found = coerce(element, "xml", "").get(text(name), default)
+    if found is None:
+        raise InputError(f"{show(element)} has no attribute {name}")
+    return text(found)
+
+
 _MATH: Final = "acos asin atan atan2 ceil cos exp floor hypot log log10 pow sin sqrt tan"
 
 PURE: Final[dict[str, Function]] = {
@@ -116,6 +124,8 @@ PURE: Final[dict[str, Function]] = {
     "double": _keeping_unit(float),
     "int": _keeping_unit(math.floor),
     "intWithUnit": _keeping_unit(math.floor),  # INET's
+    "nanToZero": _keeping_unit(lambda number: 0.0 if math.isnan(number) else number),  # INET's
+    "xmlattr": _xml_attribute,  # INET's
     "string": lambda value: value if type(value) is str else show(value),
     "convertUnit": lambda value, unit: with_unit(in_unit(value, text(unit)), unit),
     "dropUnit": lambda value: split(value)[0],

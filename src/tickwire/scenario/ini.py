@@ -13,6 +13,7 @@ from tickwire.scenario.source import make_parser, read_text, syntax_error
 
 GENERAL: Final = "General"
 
+_ABSTRACT: Final = ("abstract", "abstract-config")
 _BACKSLASH_BREAK: Final = re.compile(r"\\[ \t]*\n")
 _STRING_OR_COMMENT: Final = re.compile(r'("(?:\\.|[^"\\])*")|#.*')
 
@@ -43,7 +44,7 @@ class IniFile:
         self.path = path
         self.sections: dict[str, list[Entry]] = {GENERAL: []}
         self._orders: dict[str, list[str]] = {GENERAL: [GENERAL]}
-        self._includes = 0
+        self.files: list[Path] = []  # the file itself, then what it includes
         self._read(path, GENERAL, (), None)
 
     def _read(
@@ -52,9 +53,9 @@ class IniFile:
         text, file = read_text(path, at) + "\n", str(path)
         if path.resolve() in open_files:
             raise InputError(f"{path} includes itself", at, "Remove one of the include lines")
-        self._includes += 1
+        self.files.append(path)
         limits.check(len(open_files), limits.INCLUDE_DEPTH, "includes inside includes", at)
-        limits.check(self._includes, limits.INCLUDES, "included files", at)
+        limits.check(len(self.files), limits.INCLUDES, "included files", at)
         headings: set[str] = set()
         for token, *value in _lines(text, file):
             place = Place(file, token.line)
@@ -78,6 +79,15 @@ class IniFile:
     def configs(self) -> list[str]:
         """The named configs."""
         return [name for name in self.sections if name != GENERAL]
+
+    def runnable_configs(self) -> list[str]:
+        """Return the configs that name a network and are not abstract."""
+        return [
+            name
+            for name, own in self.sections.items()
+            if not any(line.key in _ABSTRACT and line.text == "true" for line in own)
+            and any(line.key == "network" for line in self.entries(name))
+        ]
 
     def entries(self, config: str) -> list[Entry]:
         """Return the lines that a config sees, in the order in which they are tried."""

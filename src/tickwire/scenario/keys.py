@@ -43,7 +43,7 @@ def _overruled(line: Assignment, winner: Assignment) -> str:
 
 class _Unmatched:
     def __init__(self, binder: Binder, root: Module) -> None:
-        plans = binder.plans.values()
+        plans, self._problems = binder.plans.values(), root.tree.problems
         self._parameters = {name for plan in plans for name in plan.type.declarations}
         self._modules = {root.name, *(module.name for module in root.descendants()), *_INNER_NAMES}
         for row in rows().values():
@@ -60,7 +60,8 @@ class _Unmatched:
         notes = []
         for number, line in enumerate(lines):
             if line in self._reached:
-                self._refuse_misspelling(line)
+                with self._problems:
+                    self._refuse_misspelling(line)
             hint = self._hint(line) if number < _MOST_HINTS else ""
             if line.section == SETTINGS:
                 raise InputError(f"{line.key} matches nothing", line.place, hint)

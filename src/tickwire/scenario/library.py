@@ -121,6 +121,7 @@ class Library:
         self._types: dict[int, ComponentType] = {}
         self._unfinished: set[int] = set()
         self._resolved: dict[tuple[str, int, bool], ComponentType] = {}
+        self._fitting: set[tuple[ComponentType, str]] = set()
         self._with_body: dict[tuple[ComponentType, Block], ComponentType] = {}
 
     def network(self, name: str, place: Place) -> ComponentType:
@@ -154,6 +155,25 @@ class Library:
             else:
                 self._resolved[key] = self._type_of(site)
         return self._resolved[key]
+
+    def check_interface(self, found: ComponentType, like: str, place: Place) -> None:
+        """Refuse a user's type that does not declare the user's interface `like`."""
+        wanted = like.rpartition(".")[2]
+        if (found, wanted) in self._fitting or found.model:
+            return
+        waiting = [name for each in found.sites for name in each.definition.interfaces]
+        declared = set()
+        while waiting:
+            if (name := waiting.pop().rpartition(".")[2]) not in declared:
+                declared.add(name)
+                waiting += [base for at in self._interfaces(name) for base in at.definition.bases]
+        if wanted not in declared and self._interfaces(wanted):
+            hint = f"Add 'like {wanted}' to its definition, or choose another type"
+            raise InputError(f"{found.short_name} does not implement {wanted}", place, hint)
+        self._fitting.add((found, wanted))
+
+    def _interfaces(self, name: str) -> list[Site]:
+        return next((ring for ring in self._files.defining(name) if ring), [])
 
     def with_body(
         self, base: ComponentType, body: Block | None, site: Site, by_like: bool

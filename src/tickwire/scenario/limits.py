@@ -12,8 +12,8 @@ EXPRESSION_DEPTH: Final = 200
 STRING_LENGTH: Final = 16 * 2**20
 WILDCARDS_IN_A_NAME: Final = 6
 MODULE_DEPTH: Final = 50
-VECTOR_SIZE: Final = 1_000_000
-MODULES: Final = 1_000_000
+VECTOR_SIZE: Final = 250_000
+MODULES: Final = 250_000
 LOOP_TURNS: Final = 5_000_000
 RUNS: Final = 100_000
 ITERATION_VARIABLES: Final = 100
@@ -21,7 +21,11 @@ XML_DEPTH: Final = 100
 NED_FOLDERS: Final = 5_000
 
 
+class OverLimit(InputError):
+    """Input past a limit. Nothing more is read after it."""
+
+
 def check(amount: float, limit: int, what: str, place: Place | None = None) -> None:
     """Refuse an `amount` of `what` that is over the limit."""
     if amount > limit:
-        raise InputError(f"too many {what}: the limit is {limit:,}", place)
+        raise OverLimit(f"too many {what}: the limit is {limit:,}", place)

@@ -9,9 +9,10 @@ from tickwire.scenario import limits
 from tickwire.scenario.bindings import UNKNOWN, Binder, Binding
 from tickwire.scenario.expression import Context, evaluate, fold
 from tickwire.scenario.patterns import Scope, compile_pattern, full_name
+from tickwire.scenario.problems import Consequence, Problems
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import NOTHING, Node, constant
-from tickwire.scenario.types import BUILT_IN, REQUIRED, ComponentType
+from tickwire.scenario.types import BUILT_IN, MISSING, REQUIRED, ComponentType
 from tickwire.scenario.values import Value, coerce, text, whole, with_unit
 
 _IN_PROGRESS: Final = object()
@@ -26,7 +27,9 @@ class Tree:
 
     def __init__(self, binder: Binder, seed: int, expand: Callable[[str], str]) -> None:
         self.binder, self.seed, self.expand = binder, seed, expand
+        self.problems = Problems()
         self.size = self.loop_turns = 0
+        self.is_uniform = True  # so far, nothing could make modules of one plan differ in size
         # Counts the reads of values that may differ between modules with the same scope.
         self.particular_reads = 0
         self.functions = {**Context(Place("")).functions(), **_OF_MODULE}
@@ -63,7 +66,7 @@ class Module:
 
     __slots__ = (
         *("_values", "children", "depth", "gates", "index", "name", "outer_scope"),
-        *("parent", "path", "place", "plan", "tree", "type", "variables"),
+        *("parent", "path", "place", "plan", "tree", "type", "serial", "variables"),
     )
 
     def __init__(
@@ -78,6 +81,7 @@ class Module:
     ) -> None:
         self.tree, self.parent, self.name, self.index = tree, parent, name, index
         self.type, self.outer_scope, self.place = type, scope, place
+        self.serial = tree.size
         self.depth: int = parent.depth + 1 if parent else 0
         own = name if index is None else f"{name}[{index}]"
         self.path: str = f"{parent.path}.{own}" if parent and parent.depth else own
@@ -208,7 +212,7 @@ class Module:
             hint = did_you_mean(name, self.children) or "Check its condition, if it has one"
             raise InputError(f"{self.path} has no submodule {name}", hint=hint)
         if not isinstance(found, list):
-            if index is not None:
+            if index is not None and found.type is not MISSING:
                 raise InputError(f"{name} is not a vector", hint="Leave the index out")
             return found
         if index is None or not 0 <= index < len(found):
@@ -235,6 +239,7 @@ class ModuleContext(Context):
         self._stream: RandomStream | None = None
 
     def random(self) -> RandomStream:
+        self.module.tree.is_uniform = False
         if self._stream is None:
             path = f"{self._owner.path}:{self._purpose}"
             self._stream = RandomStream(self.module.tree.seed, path)
@@ -257,6 +262,9 @@ class ModuleContext(Context):
         for name, index in zip(names[:-1], indices, strict=False):
             module = self._enter(module, name, index)
         name, index = names[-1], indices[-1]
+        if module.type is MISSING:
+            raise Consequence(module.path)
+        module.tree.is_uniform &= kind == "name"
         if kind == "sizeof":
             return constant(self._size_of(module, name))
         if kind == "exists":
@@ -286,6 +294,8 @@ class ModuleContext(Context):
             module, name = _above(element, 1), element.name
         if name in module.children:
             found = module.children[name]
+            if not isinstance(found, list) and found.type is MISSING:
+                raise Consequence(found.path)
             return len(found) if isinstance(found, list) else 1
         if name.partition("$")[0] not in module.type.gates:
             hint = did_you_mean(name, [*module.children, *module.type.gates])
@@ -300,6 +310,7 @@ def _above(module: Module, levels: int) -> Module:
 
 
 def _index(module: Module) -> int:
+    module.tree.is_uniform = False
     if module.index is None:
         raise InputError(f"{module.path} has no index, since it is not in a vector")
     return module.index
@@ -319,9 +330,21 @@ def _by_type(context: ModuleContext, *names: Value) -> str:
     return _list_modules(context, lambda module: module.type.short_name in last_names)
 
 
+def _absolute_path(context: ModuleContext, path: Value) -> str:
+    if text(path)[:1] not in (".", "^"):
+        return text(path)
+    steps = context.module.full_path().split(".")
+    for step in filter(None, path.split(".")):
+        steps = steps[:-1] if step == "^" else [*steps, step]
+    return ".".join(steps)
+
+
 _OF_MODULE: Final[dict[str, Callable[..., Value]]] = {
     "ancestorIndex": lambda at, levels: _index(_above(at.module, whole(levels))),
     "parentIndex": lambda at: _index(_above(at.module, 1)),
+    "componentId": lambda at: at.module.serial + 1,
+    "getId": lambda at: at.module.serial + 1,
+    "absPath": _absolute_path,
     "fullName": lambda at: full_name(at.module.name, at.module.index),
     "fullPath": lambda at: at.module.full_path(),
     "expand": lambda at, template: at.module.tree.expand(text(template)),

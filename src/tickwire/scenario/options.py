@@ -1,7 +1,7 @@
 """The options of an ini file: which we honour, which cannot matter, and which are refused."""
 
 import re
-from typing import Final
+from typing import Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.scenario.ini import Entry
@@ -100,6 +100,7 @@ _REFUSED: Final = {
     "scheduler-class": ["omnetpp::cSequentialScheduler", "cSequentialScheduler"],
     "sectionbasedconfig-configreader-class": [""],
     "vector-recording-intervals": [""],
+    "with-akaroa": ["false"],
 }
 SWITCHES: Final = ("scalar-recording", "statistic-recording", "vector-recording")
 
@@ -114,31 +115,38 @@ def option_name(key: str) -> str | None:
     return name if is_option else None
 
 
-def check_options(entries: list[Entry]) -> list[str]:
-    """Refuse options that are unknown or that we cannot honour. Return notes on the others."""
-    notes: list[str] = []
+class OptionReview(NamedTuple):
+    refusals: list[InputError]  # options that are unknown, or that we cannot honour
+    notes: list[str]
+    idle: dict[str, None]  # the names of those that cannot change a result
+
+
+def review_options(entries: list[Entry]) -> OptionReview:
+    review = OptionReview([], [], {})
     earlier: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
         name, value = option_name(entry.key) or "", entry.text.strip('"')
         if name in _REFUSED:
             if value not in _REFUSED[name]:
                 problem = f"{name} = {entry.text} asks for what tickwire does not model"
-                raise InputError(problem, entry.place, "Leave it out")
+                review.refusals.append(InputError(problem, entry.place, "Leave it out"))
         elif name in _WITHOUT_EFFECT:
             if value != "false":
-                notes.append(f"{entry.place}: {name} has no effect in tickwire")
+                review.notes.append(f"{entry.place}: {name} has no effect in tickwire")
         elif name in _HONOURED:
             _check_owner(entry, name)
             same = earlier.setdefault((entry.section, name), [])
             if hider := next((line for line in same[:100] if _covers(line, entry)), None):
                 reason = f"{hider.key} at {hider.place} comes first"
-                notes.append(f"{entry.place}: {entry.key} has no effect: {reason}")
+                review.notes.append(f"{entry.place}: {entry.key} has no effect: {reason}")
             same.append(entry)
         elif not _IS_HARMLESS.fullmatch(name):
             known = [*_HONOURED, *_HARMLESS, *_WITHOUT_EFFECT, *_REFUSED]
             hint = did_you_mean(name, known) or f"A parameter needs a path, as in **.{name}"
-            raise InputError(f"unknown option {name}", entry.place, hint)
-    return notes
+            review.refusals.append(InputError(f"unknown option {name}", entry.place, hint))
+        elif name not in ("description", "abstract-config") and not name.endswith("-label"):
+            review.idle[name] = None
+    return review
 
 
 def _check_owner(entry: Entry, name: str) -> None:

@@ -18,7 +18,7 @@ from tickwire.scenario.patterns import full_name
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node
 from tickwire.scenario.table import rows
-from tickwire.scenario.types import BUILT_IN, REQUIRED, Assignment
+from tickwire.scenario.types import BUILT_IN, MISSING, REQUIRED, Assignment
 from tickwire.scenario.values import show, with_unit
 
 _NO_LIMIT: Final = 2**53
@@ -76,23 +76,24 @@ class Reader:
             return reading.keywords
         keywords, row = dict(reading.keywords), row_of(module)
         for name in reading.varying:
-            self._read(module, row, name, keywords)
+            with self._tree.problems:
+                self._read(module, row, name, keywords)
         return keywords
 
     def reading(self, module: Module) -> Reading:
         reading = self._readings.get(id(module.plan))
         if reading is None:
             row = row_of(module)
-            if not row.is_open:
-                _refuse_additions(module)
             reading = self._readings[id(module.plan)] = Reading({}, [], {})
             for name, declaration in module.type.declarations.items():
                 is_bound = name in module.plan.bindings and not _follows_interval(module, name)
                 is_inets = name in row.takes and name in row.free
                 if is_bound or is_inets or module.is_set(name) or declaration.default is REQUIRED:
                     before = self._tree.particular_reads
-                    self._read(module, row, name, reading.keywords)
-                    if self._tree.particular_reads > before:
+                    refused = self._tree.problems.count
+                    with self._tree.problems:
+                        self._read(module, row, name, reading.keywords)
+                    if self._tree.particular_reads > before or self._tree.problems.count > refused:
                         reading.varying.append(name)
             reading.places.update((ours, module.place_of(name)) for name, ours in row.takes.items())
         return reading
@@ -131,13 +132,14 @@ class Reader:
             return Settings(module, row, {}, {}, {}, [], {})
         keywords = self._once(("own", id(module.plan)), self._read_own, module)
         parts = {}
-        for name, slot in self._once(("slots", id(module.plan)), self._live_slots, module):
+        for name, slot in self._once(("slots", id(module.plan)), self._live_slots, module) or ():
             if found := self._slot(module, name, slot):
                 parts[name] = found
         if row.is_open:
             self._elaborator.build_inside(module)
             for child in module.submodules():
-                parts.setdefault(child.name, []).append((child.index, self.settings(child)))
+                if child.type is not MISSING:
+                    parts.setdefault(child.name, []).append((child.index, self.settings(child)))
         built, inherited = [], dict[type, dict[str, Any]]()
         for name, found in parts.items():
             first = found[0][1]
@@ -147,19 +149,30 @@ class Reader:
                 for model, more in [*first.inherited.items(), (first.row.model, first.keywords)]:
                     if model and more:
                         inherited[model] = inherited.get(model, {}) | more
-        return Settings(module, row, keywords, self.reading(module).places, parts, built, inherited)
+        places = self._readings[id(module.plan)].places
+        return Settings(module, row, keywords or {}, places, parts, built, inherited)
 
     def _once(self, key: object, read: Callable[..., Any], *arguments: Any) -> Any:
-        """Return `read(*arguments)`, or the earlier result if that held for all with this key."""
+        """Return `read(*arguments)`, or the earlier result if that held for all with this key.
+
+        If it is refused, that is noted and the result is None.
+        """
+        tree = self._tree
         if key in self._shared:
-            return self._shared[key]
-        before = self._tree.particular_reads
-        result = read(*arguments)
-        if self._tree.particular_reads == before:
-            self._shared[key] = result
+            result, is_refused = self._shared[key]
+            tree.problems.count += is_refused
+            return result
+        reads, refused, result = tree.particular_reads, tree.problems.count, None
+        with tree.problems:
+            result = read(*arguments)
+        if tree.particular_reads == reads:
+            self._shared[key] = result, tree.problems.count > refused
         return result
 
     def _read_own(self, module: Module) -> dict[str, Any]:
+        if not row_of(module).is_open:
+            with self._tree.problems:
+                _refuse_additions(module)
         for name in row_of(module).inert_parts:
             self._mark_used(module, name)
         return self.keywords(module)
@@ -185,7 +198,7 @@ class Reader:
         if slot.gate:
             indices = range(len(owner.gate_vector(slot.gate)))
         elif slot.size:
-            indices = range(self._once((id(owner.plan), name), _count, owner, name, slot))
+            indices = range(self._once((id(owner.plan), name), _count, owner, name, slot) or 0)
         found = []
         for index in indices:
             key = (id(owner.plan), name, owner.plan.scope.step(name, index))
@@ -211,7 +224,11 @@ class Reader:
             raise InputError(
                 f"{problem} asks for what tickwire does not model", place, "Leave it out"
             )
-        found = self._elaborator.library.unimported(type_name, place)
+        try:
+            found = self._elaborator.library.unimported(type_name, place)
+        except InputError as error:
+            error.cause = f"{owner.path}.{full_name(name, index)}: {error.cause}"
+            raise
         part = Module(self._tree, owner, name, index, found, scope, place)
         if row_of(part).role != slot.role and found.model != default:
             fitting = [known for known, row in rows().items() if row.role == slot.role]

@@ -23,7 +23,8 @@ from tickwire.scenario.iterations import REPETITION, Study, holds
 from tickwire.scenario.keys import SETTINGS, review_keys
 from tickwire.scenario.library import Library
 from tickwire.scenario.modules import MissingValue, Tree
-from tickwire.scenario.options import SWITCHES, check_options, option_name
+from tickwire.scenario.options import SWITCHES, option_name, review_options
+from tickwire.scenario.problems import each_of
 from tickwire.scenario.recording import selection
 from tickwire.scenario.script import schedule_scripts
 from tickwire.scenario.source import located
@@ -54,7 +55,7 @@ class Scenario:
         self.parameter_lines = [entry for entry in entries if names[entry] is None]
         self.switch_lines = [entry for entry in entries if names[entry] in SWITCHES]
         option_lines = [entry for entry in entries if names[entry] is not None]
-        self.option_notes = check_options(option_lines)
+        self.option_review = review_options(option_lines)
         self.options = {entry.key: entry for entry in reversed(option_lines)}
         self._check_runnable()
         self.study = Study(entries)
@@ -131,7 +132,7 @@ class Run:
         for name, key, default in [
             ("network", "network", ""),
             ("resultdir", "result-dir", "results"),
-            ("seedset", "seed-set", str(self.number)),
+            ("seedset", "seed-set", str(self.repetition)),
             ("experiment", "experiment-label", config),
             ("measurement", "measurement-label", assigned),
             ("replication", "replication-label", f"#{self.repetition}"),
@@ -149,7 +150,7 @@ class Run:
     @property
     def seed(self) -> int:
         line = self._seed_line()
-        return int(self._option(line.key, "int", "")) if line else self.number
+        return int(self._option(line.key, "int", "")) if line else self.repetition
 
     @property
     def wall_time_limit(self) -> float | None:
@@ -161,9 +162,13 @@ class Run:
         try:
             with _collector_paused():
                 return self._build(seed)
-        except MissingValue as error:
-            if self.scenario.config == GENERAL and (others := self.scenario.other_configs()):
+        except InputError as error:
+            is_incomplete = any(isinstance(each, MissingValue) for each in each_of(error))
+            others = self.scenario.other_configs() if self.scenario.config == GENERAL else ""
+            if is_incomplete and others and error.place:
                 error.hint = f"{others}. Or else: {error.hint}"
+            elif is_incomplete and others:
+                error.cause += f"\n{others}"
             raise
         except RecursionError:
             problem = "parameters, types or expressions refer to each other too deeply"
@@ -180,13 +185,22 @@ class Run:
         ]
         binder = Binder(Patterns(keys))
         tree = Tree(binder, net.sim.seed, self._expand)
-        elaborator = Elaborator(scenario.library(self._ned_path()), tree)
-        root = elaborator.network(self.all_variables["network"], scenario.options["network"].place)
-        builder = Builder(elaborator, root, net)
-        builder.build()
-        schedule_scripts(builder)
-        shared_seed = self._shared_seed_note() if seed is None else []
-        self.notes = [*scenario.option_notes, *review_keys(binder, root), *shared_seed]
+        problems = tree.problems
+        for error in scenario.option_review.refusals:
+            problems.add(error)
+        with problems:
+            elaborator = Elaborator(scenario.library(self._ned_path()), tree)
+            named_at = scenario.options["network"].place
+            root = elaborator.network(self.all_variables["network"], named_at)
+            builder = Builder(elaborator, root, net)
+            builder.build()
+            schedule_scripts(builder)
+            self.notes = [*scenario.option_review.notes, *review_keys(binder, root)]
+        problems.raise_any()
+        self.notes += self._shared_seed_note() if seed is None else []
+        watchers = [part.path for part in builder.parts.values() if part.settings.row.is_inert]
+        if idle := [*scenario.option_review.idle, *watchers]:
+            self.notes.append(f"accepted, since they cannot change a result: {', '.join(idle)}")
         return net
 
     def _empty_network(self, seed: int) -> Network:

@@ -51,7 +51,7 @@ def schedule_scripts(builder: Builder) -> None:
         try:
             player.play(time, command, holder)
         except InputError as error:
-            raise located(error, command.place, f"<{command.tag}>") from None
+            holder.tree.problems.add(located(error, command.place, f"<{command.tag}>"))
 
 
 def _flattened(element: Any) -> Iterator[XmlElement]:

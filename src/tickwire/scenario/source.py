@@ -43,7 +43,10 @@ def located(error: InputError, place: Place, subject: str = "") -> InputError:
     """Return `error` as it is if it has a place, or else said of `subject` at `place`."""
     if error.place is not None:
         return error
-    return InputError(f"{subject}: {error.cause}" if subject else error.cause, place, error.hint)
+    error.place = place
+    if subject:
+        error.cause = f"{subject}: {error.cause}"
+    return error
 
 
 def make_parser(grammars: list[str], starts: list[str], builder: Transformer[Any, Any]) -> Lark:

@@ -106,6 +106,11 @@ class ComponentType:
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
+    @property
+    def is_compound(self) -> bool:
+        """Whether it is a user's type that only holds other modules."""
+        return self.model is None and self.kind in ("module", "network")
+
     def apply(self, block: Block, file: str, skip_unknown: bool = False) -> None:
         """Add a block's declarations and assignments to those inherited."""
         self.properties |= block.properties
@@ -159,3 +164,6 @@ class ComponentType:
                 return
             assignment.source = earlier.source
         self.assignments[name] = assignment
+
+
+MISSING = ComponentType("?", "missing")  # stands for a module or vector that was refused

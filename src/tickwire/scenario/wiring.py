@@ -1,7 +1,7 @@
 """A compound module's connections: loops, conditions and the gates at either end."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario import limits
@@ -9,8 +9,12 @@ from tickwire.scenario.expression import evaluate
 from tickwire.scenario.modules import Gate, Module, ModuleContext
 from tickwire.scenario.ned import Channel, Connection, End, Group, Loop
 from tickwire.scenario.source import located
-from tickwire.scenario.types import Site
+from tickwire.scenario.types import MISSING, Site
 from tickwire.scenario.values import Value, truth, whole
+
+
+# An inner loop may get shorter as the outer one goes on, as it does over all pairs or triples.
+_SHRINKAGE: Final = 6
 
 
 class ChannelUse(NamedTuple):
@@ -28,6 +32,7 @@ class Wiring:
     def __init__(self, parent: Module) -> None:
         self._parent = parent
         self._context = ModuleContext(parent, parent.place, None, parent, "connections")
+        self._repeats = 1  # the turns of the open loops, multiplied
         self._first_free: dict[tuple[Module, str, bool, bool], int] = {}
 
     def add(self, item: Connection | Group, site: Site, variables: dict[str, Value]) -> None:
@@ -55,8 +60,13 @@ class Wiring:
             )
             self._parent.tree.loop_turns += max(last - first + 1, 0)
             limits.check(self._parent.tree.loop_turns, limits.LOOP_TURNS, "turns of loops")
-            for turn in range(first, last + 1):
-                self._add_group(group, level + 1, site, {**variables, control.variable: turn})
+            outer, self._repeats = self._repeats, self._repeats * max(last - first + 1, 1)
+            limits.check(self._repeats / _SHRINKAGE, limits.LOOP_TURNS, "turns of loops")
+            try:
+                for turn in range(first, last + 1):
+                    self._add_group(group, level + 1, site, {**variables, control.variable: turn})
+            finally:
+                self._repeats = outer
         elif truth(evaluate(control, context)):
             self._add_group(group, level + 1, site, variables)
 
@@ -78,6 +88,8 @@ class Wiring:
         if module_name is not None:
             index = None if module_index is None else whole(evaluate(module_index, context))
             module = module.child(module_name, index)
+        if module.type is MISSING:
+            return Gate(module, name, None)
         gates = module.gate_vector(name)
         declared = module.type.gates[name]
         direction = {"i": "input", "o": "output"}[half] if half else declared.direction

@@ -22,7 +22,7 @@ TYPES: Final = {
     "DelayChannel": _DELAY,
     "DatarateChannel": _DATARATE,
     "ThruputMeteringChannel": _DATARATE.extended(
-        package="inet.common.misc", free={"thruputDisplayFormat": "B"}
+        package="inet.common.misc", free={"thruputDisplayFormat": "", "displayAsTooltip": False}
     ),
     "EthernetLink": _CABLE,
     **{

@@ -1,0 +1,140 @@
+"""Runs the configs of an INET 4.5.4 checkout, and prints what came of them.
+
+    python validation/inet_examples.py INET_FOLDER              the figures, then the count
+    python validation/inet_examples.py INET_FOLDER --only tcp   the figures of matching rows
+
+The folder may also be given in $INET_ROOT. Without one there is nothing to do.
+"""
+
+import argparse
+import contextlib
+import csv
+import os
+import statistics
+import sys
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+
+from tickwire import InputError
+from tickwire.scenario import Scenario
+from tickwire.scenario.ini import IniFile
+from tickwire.scenario.problems import each_of
+from tickwire.scenario.table import rows as inet_types
+
+REFERENCE = Path(__file__).parent.parent / "tests" / "reference" / "inet-examples.csv"
+SECONDS, SEEDS = 20, 5
+TOLERANCE, TCP_TOLERANCE = 0.02, 0.10
+
+
+def figures(run, seed):
+    """Return the bytes that all applications received, the ping replies, and whether TCP ran."""
+    net = run.build(seed)
+    limit = net.sim.time_limit
+    results = net.run(until=SECONDS if limit is None else min(limit, SECONDS))
+    totals = Counter()
+    for path, name, value, _ in zip(*results.rows.scalars, strict=True):
+        model = inet_types().get(results.rows.models.get(path, ""))
+        statistic = name.partition(":")[0]
+        is_inets = model is None or model.statistics.get(statistic, statistic) is not None
+        totals[name] += value if is_inets and ".app[" in path else 0
+    uses_tcp = any(name.startswith(("Tcp", "Telnet")) for name in results.rows.models.values())
+    return totals["packet_received:bytes"], totals["rtt:count"], uses_tcp
+
+
+def agrees(ours, low, high, tolerance):
+    if low == high:
+        return abs(ours - low) <= tolerance * low
+    return low - (high - low) <= ours <= high + (high - low)
+
+
+def compare(inet, row):
+    """Return our cells of the table for one row of the reference."""
+    settings = {"**.vector-recording": False}
+    run = Scenario(inet / row["ini"], row["config"], settings).runs()[0]
+    ranges = [
+        (float(row[f"{name}_min"]), float(row[f"{name}_max"])) if row[f"{name}_min"] else None
+        for name in ("bytes", "pings")
+    ]
+    is_random = any(bounds and bounds[0] != bounds[1] for bounds in ranges)
+    samples = [figures(run, seed) for seed in range(SEEDS if is_random else 1)]
+    *means, uses_tcp = (statistics.mean(column) for column in zip(*samples, strict=True))
+    cells, tolerance = [], TCP_TOLERANCE if uses_tcp else TOLERANCE
+    for ours, bounds in zip(means, ranges, strict=True):
+        theirs = " to ".join(f"{bound:,.0f}" for bound in sorted(set(bounds or ())))
+        cells += [f"{ours:,.0f}", theirs]
+    checks = [agrees(m, *b, tolerance) for m, b in zip(means, ranges, strict=True) if b]
+    return [*cells, "DIFFERS" if not all(checks) else "agrees" if checks else "runs"]
+
+
+def print_figures(inet, only):
+    print("| File | Config | Bytes | INET | Pings | INET | |\n|---|---|--:|--:|--:|--:|---|")
+    verdicts = Counter()
+    with REFERENCE.open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            if row["kind"] == "wired" and only in f"{row['ini']} {row['config']}":
+                try:
+                    cells = compare(inet, row)
+                except InputError as error:
+                    print(error, file=sys.stderr)
+                    cells = ["", "", "", "", "REFUSED"]
+                verdicts[cells[-1].lower()] += 1
+                name = row["ini"].removesuffix("/omnetpp.ini")
+                print(f"| {name} | {row['config']} | {' | '.join(cells)} |", flush=True)
+    print(f"\n{', '.join(f'{verdict}: {count}' for verdict, count in verdicts.items())}\n")
+
+
+def outcomes(path, wall_time):
+    """Yield each config of an ini file, with its refusal or None. Any other error is ours."""
+    try:
+        configs = IniFile(path).runnable_configs()
+    except InputError as error:
+        yield "", error
+        return
+    for config in configs:
+        try:
+            net = Scenario(path, config, {"**.vector-recording": False}).runs()[0].build()
+            limit = net.sim.time_limit
+            net.run(until=SECONDS if limit is None else min(limit, SECONDS), wall_time=wall_time)
+        except InputError as error:
+            yield config, error
+        else:
+            yield config, None
+
+
+def print_count(inet, wall_time, is_verbose):
+    print("| Folder | Configs | Run | Refused |\n|---|--:|--:|--:|")
+    for folder in ("examples", "showcases", "tutorials"):
+        counts = Counter()
+        for path in sorted((inet / folder).rglob("*.ini")):
+            for config, refusal in outcomes(path, wall_time):
+                counts[refusal is None] += 1
+                if is_verbose:
+                    reasons = each_of(refusal) if refusal else []
+                    print(path, config, *reasons or ["runs"], sep="\n  ", file=sys.stderr)
+        print(f"| {folder} | {counts.total()} | {counts[True]} | {counts[False]} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("inet", nargs="?", type=Path, default=os.environ.get("INET_ROOT"))
+    parser.add_argument("--only", help="compare only the rows whose file or config has this text")
+    parser.add_argument("--count", action="store_true", help="print only the count")
+    parser.add_argument("--wall-time", type=float, default=1, help="seconds for a counted run")
+    parser.add_argument("--verbose", action="store_true", help="list each config and its refusals")
+    options = parser.parse_args()
+    if options.inet is None:
+        print("inet_examples: skipped, as INET_ROOT names no checkout of INET", file=sys.stderr)
+        return
+    warnings.simplefilter("ignore")
+    inet = options.inet.resolve()
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        if not options.count:
+            print_figures(inet, options.only or "")
+        if options.only is None:
+            print_count(inet, options.wall_time, options.verbose)
+
+
+if __name__ == "__main__":
+    main()
