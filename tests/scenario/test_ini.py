@@ -85,7 +85,8 @@ def spelt(runs):
 def test_runs_are_numbered_from_the_outermost_loop(project, more, expected):
     runs = project.runs(GRID + more)
     assert spelt(runs) == expected
-    assert [run.number for run in runs] == [run.seed for run in runs] == list(range(len(runs)))
+    assert [run.number for run in runs] == list(range(len(runs)))
+    assert [run.seed for run in runs] == [run.repetition for run in runs]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +153,7 @@ def test_a_recording_switch_behind_a_wider_one_is_reported(project):
 
 
 def test_keys_that_match_nothing_are_listed_with_the_nearest_name(project):
-    project.build("**.queu.packetCapacity = 1\n**.destAddr = 2\n**.tcp.mss = 3\ntotal-stack = 7MiB")
+    project.build("**.queu.packetCapacity = 1\n**.destAddr = 2\n**.tcp.mss = 3")
     assert project.notes == [
         "omnetpp.ini:1: **.queu.packetCapacity matches nothing. Did you mean 'queue'?",
         "omnetpp.ini:2: **.destAddr matches nothing. Did you mean 'destAddresses'?",

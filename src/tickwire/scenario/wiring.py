@@ -12,7 +12,6 @@ from tickwire.scenario.source import located
 from tickwire.scenario.types import MISSING, Site
 from tickwire.scenario.values import Value, truth, whole
 
-
 # An inner loop may get shorter as the outer one goes on, as it does over all pairs or triples.
 _SHRINKAGE: Final = 6
 
