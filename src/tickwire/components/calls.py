@@ -6,14 +6,18 @@ calls a method of an interpreted subclass the slow way even if it is not overrid
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, Final
 
 from tickwire.kernel.errors import ParameterError
 from tickwire.kernel.random import RandomStream
+from tickwire.kernel.task import run_if_async
 
 if TYPE_CHECKING:
     from tickwire.components.component import Component
     from tickwire.components.world import World
+
+_PLAIN_HOOKS: Final = ("on_shutdown", "on_crash", "on_stop", "finish")
 
 
 def world_of(component: Component) -> World:
@@ -48,9 +52,11 @@ def hand_over(component: Component, data: Any, port: Any) -> None:
         trace(component, "process" if component._is_up else "process_when_down", "", repr(data))
     try:
         if component._is_up:
-            component.process(data, port)
+            result = component.process(data, port)
+            if result is not None:
+                run_if_async(world_of(component).scheduler, component._scope, result)
         else:
-            component.process_when_down(data, port)
+            refuse_async(component.process_when_down(data, port))
     except Exception as error:
         blame(component, error)
         raise
@@ -59,12 +65,27 @@ def hand_over(component: Component, data: Any, port: Any) -> None:
 def call_hook(
     component: Component, hook: str, detail: str = "", args: tuple[Any, ...] = ()
 ) -> None:
+    """Call a hook by name. An `async def` becomes a task, if there is time left for one."""
     trace(component, hook, "", detail)
+    scheduler = world_of(component).scheduler
+    scheduler.enter()
     try:
-        getattr(component, hook)(*args)
+        result = getattr(component, hook)(*args)
+        if result is not None and hook in _PLAIN_HOOKS:
+            refuse_async(result)
+        elif result is not None:
+            run_if_async(scheduler, component._scope, result)
     except Exception as error:
         blame(component, error)
         raise
+    finally:
+        scheduler.leave()
+
+
+def refuse_async(result: object) -> None:
+    if isinstance(result, CoroutineType):
+        result.close()
+        raise TypeError(f"{result.__name__}() cannot wait, so it must be a plain `def`")
 
 
 def trace(component: Component, hook: str, kind: str = "", detail: str = "") -> None:

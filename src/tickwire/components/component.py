@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Final, Self, SupportsIndex, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components import lifecycle
+from tickwire.components import lifecycle, port_table
 from tickwire.components.calls import (
     family_of,
     stream_of,
@@ -16,6 +16,7 @@ from tickwire.components.calls import (
 )
 from tickwire.components.model import Model
 from tickwire.components.param import Param
+from tickwire.components.port import Port, keep_unprocessed
 from tickwire.components.stage import Stage
 from tickwire.components.state import blank, fields_of, set_fields
 from tickwire.components.world import World
@@ -23,7 +24,10 @@ from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Scope
 from tickwire.kernel.random import RandomStream
+from tickwire.kernel.sharing import Lock
+from tickwire.kernel.task import Task, new_task
 from tickwire.kernel.timer import Timer, call_after, call_at, call_every
+from tickwire.kernel.wait import Sleep, Wait
 from tickwire.stats.statistics import Scalar, Statistic, Tally
 
 C = TypeVar("C", bound="Component")
@@ -51,6 +55,7 @@ class Component(Model):
         self._name: str = ""
         self._owner: Component | None = None
         self._parts: dict[str, Component] | None = None
+        self._ports: dict[str, Port] | None = None
         self._world: World | None = None
         self._random: RandomStream | None = None
         self._statistics: dict[str, Statistic] | None = None
@@ -61,11 +66,11 @@ class Component(Model):
 
     # Hooks
 
-    def initialize(self, stage: Stage) -> None:
+    def initialize(self, stage: Stage) -> Any:
         """Called once for each stage, whether it starts up or down."""
 
-    def on_start(self) -> None:
-        """Called in its start stage, and at each later `startup()`."""
+    def on_start(self) -> Any:
+        """Called in its start stage, and at each later `startup()`. It may be an `async def`."""
 
     def on_shutdown(self) -> None:
         """Called while the layers below are still up, so it can send last words."""
@@ -79,10 +84,15 @@ class Component(Model):
     def on_resume(self) -> None:
         """Called by `resume()`."""
 
-    def process(self, data: Any, port: Any) -> None:
-        """Called for what arrives while it is up."""
+    def process(self, data: Any, port: Any) -> Any:
+        """Called for what arrives while it is up. As an `async def`, each call is a task.
 
-    def process_when_down(self, data: Any, port: Any) -> None:
+        What it returns is the reply to a request. This default leaves the data to `port.receive`.
+        """
+        if isinstance(port, Port):
+            keep_unprocessed(port, data)
+
+    def process_when_down(self, data: Any, port: Any) -> Any:
         """Called for what arrives while it is down."""
 
     def finish(self) -> None:
@@ -146,6 +156,25 @@ class Component(Model):
         twin._name = ""
         return twin
 
+    # Ports
+
+    def add_port(
+        self, name: Any, group: str = "", *, sends: object = object, accepts: object = object
+    ) -> Port:
+        """Add a port. `sends` and `accepts` are a class, several, or None for nothing."""
+        return port_table.add(self, str(name), group, sends, accepts)
+
+    def expose(self, port: Port, name: Any = None, group: str = "") -> Port:
+        """Offer a part's port as its own. Wires then lead straight to the part."""
+        return port_table.expose(self, port, name, group)
+
+    def port(self, name: Any, group: str = "") -> Port:
+        return port_table.find(self, str(name), group)
+
+    def ports(self, group: str | None = None) -> list[Port]:
+        """Return its ports, or those of one group."""
+        return port_table.in_group(self, group)
+
     # Lifecycle. Each call covers the parts too, and passes over those that are so already.
 
     @property
@@ -207,6 +236,42 @@ class Component(Model):
         """Draw a value of a volatile parameter: `self.draw(self.send_interval)`."""
         return distribution.draw(stream_of(self))
 
+    # Tasks
+
+    def spawn(self, awaitable: Any) -> Task:
+        """Run a coroutine alongside. It starts at once, and this returns at its first wait."""
+        task = new_task(world_of(self).scheduler, self._scope, awaitable)
+        task.start()
+        return task
+
+    def sleep(self, delay: Any) -> Sleep:
+        """Await it to let `delay` pass."""
+        scheduler = world_of(self).scheduler
+        return Sleep(scheduler.after(scheduler.scale.ticks(delay), scheduler.now))
+
+    def sleep_until(self, time: Any) -> Sleep:
+        scheduler = world_of(self).scheduler
+        return Sleep(scheduler.check_not_past(scheduler.scale.ticks(time)))
+
+    def wait(self, target: object, timeout: Any = None) -> Wait:
+        """Await a `notify` of any object, without its lock meanwhile. False if time runs out."""
+        return world_of(self).monitors.wait(self._scope, target, timeout)
+
+    def notify(self, target: object) -> None:
+        """Wake the task that has waited longest for `target`, if one waits."""
+        world_of(self).monitors.notify(self._scope, target, False)
+
+    def notify_all(self, target: object) -> None:
+        world_of(self).monitors.notify(self._scope, target, True)
+
+    def lock(self, target: object) -> Lock:
+        """Take any object's lock, with `async with` or `await`. A task's end frees its locks."""
+        return world_of(self).monitors.lock(self._scope, target)
+
+    def unlock(self, target: object) -> None:
+        world = world_of(self)
+        world.monitors.unlock(world.scheduler, self._scope, target)
+
     # Statistics
 
     def record(self, name: str, value: float, unit: str = "") -> None:
@@ -244,6 +309,7 @@ class Component(Model):
         self._world = world
         self._scope.name(path)
         self._scope.is_open = True
+        port_table.name_arrivals(self)
         self._scope.is_traced = world.traces(path)
         for statistic in (self._statistics or {}).values():
             statistic.attach(world.recorder, path)

@@ -8,6 +8,7 @@ from tickwire.components.calls import (
     blame,
     call_hook,
     family_of,
+    refuse_async,
     trace,
     world_of,
 )
@@ -25,7 +26,7 @@ def pass_stage(component: Component, stage: Stage) -> None:
         trace(component, "initialize", "", stage.name)
     try:
         component._prepare(stage)
-        component.initialize(stage)
+        refuse_async(component.initialize(stage))
     except Exception as error:
         blame(component, error)
         raise

@@ -18,6 +18,7 @@ from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.event import Scope
 from tickwire.kernel.scheduler import Scheduler
+from tickwire.kernel.sharing import Monitors
 from tickwire.kernel.trace import Tracer
 from tickwire.stats.ledger import Balance, Ledger
 from tickwire.stats.recorder import Recorder
@@ -42,6 +43,7 @@ class World(Constructible):
         self.scope: Scope = Scope()  # of what no component owns; it never closes
         self.scope.is_open = True
         self.components: dict[str, Component] = {}
+        self.monitors: Monitors = Monitors()
         self.stage: i64 = -1  # the latest that has begun
         self._shared: dict[object, Any] = {}
 
@@ -99,6 +101,11 @@ class World(Constructible):
     def traces(self, path: str) -> bool:
         tracer = self.scheduler.tracer
         return tracer is not None and tracer.pattern.match(path) is not None
+
+    def discard(self, place: Component, reason: str) -> None:
+        """Count as dropped what had been counted as consumed on its arrival."""
+        self.ledger.consumed -= 1
+        self.ledger.count_drop(place._scope.path, reason)
 
     def balance(self) -> Balance:
         in_flight: i64 = 0

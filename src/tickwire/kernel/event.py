@@ -28,6 +28,7 @@ class Scope:
         self.is_open: bool = False
         self.is_traced: bool = False
         self.held: list[Event] | None = None  # while stopped: the events that fell due
+        self.task_count: i64 = 0
         self._resources: dict[Resource, None] | None = None
 
     def name(self, path: str) -> None:
@@ -43,6 +44,9 @@ class Scope:
     def forget(self, resource: Resource) -> None:
         if self._resources is not None:
             self._resources.pop(resource, None)
+
+    def resources(self) -> list[Resource]:
+        return list(self._resources or ())
 
     def close(self) -> None:
         self.is_open = False

@@ -13,6 +13,7 @@ from tickwire.kernel.trace import TraceLine, Tracer
 
 MAX_PRIORITY: Final = 16_000
 _ORDERS_PER_PRIORITY: Final = 2**48
+_MAX_DEPTH: Final = 100
 
 
 @mypyc_attr(serializable=True)
@@ -28,7 +29,9 @@ class Scheduler(Constructible):
         self.heap: EventHeap = EventHeap()
         self.tracer: Tracer | None = None
         self.stage: int | None = None  # of initialization, while that is under way
+        self.task: Event | None = None  # that is running
         self._scheduled: i64 = 0
+        self._depth: i64 = 0
 
     def schedule(self, event: Event, due: i64, priority: i64 = 0) -> None:
         """Make `event` fire at the tick `due`, instead of whenever it was going to."""
@@ -88,6 +91,15 @@ class Scheduler(Constructible):
                 return event
             self.heap.pop(event)
             held.append(event)
+
+    def enter(self) -> None:
+        """Count a call into a model that can nest. Compiled code has no limit of its own."""
+        if self._depth >= _MAX_DEPTH:
+            raise RecursionError(f"components call or start each other over {_MAX_DEPTH} deep")
+        self._depth += 1
+
+    def leave(self) -> None:
+        self._depth -= 1
 
     def hold(self, scope: Scope) -> None:
         """Keep the scope's events from firing until `release`."""

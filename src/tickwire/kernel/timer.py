@@ -8,6 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Event, Scope
 from tickwire.kernel.scheduler import MAX_PRIORITY, Scheduler
+from tickwire.kernel.task import run_if_async
 
 
 @mypyc_attr(serializable=True)
@@ -65,10 +66,9 @@ class Call(Timer):
             self.scheduler.trace(self.scope, "timer", _name(self.callback), "")
         if self.period:
             self.set_after(self.period)
-        if len(self.arguments):
-            self.callback(*self.arguments)
-        else:
-            self.callback()
+        result = self.callback(*self.arguments) if len(self.arguments) else self.callback()
+        if result is not None:
+            run_if_async(self.scheduler, self.scope, result)
 
 
 def call_after(

@@ -16,50 +16,32 @@ from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.net.address import Address
-from tickwire.net.application import Application
-from tickwire.net.udp import MAX_CONTENT_SIZE, MAX_PORT, UdpSocket
+from tickwire.net.udp import MAX_CONTENT_SIZE
+from tickwire.net.udp_application import UdpApplication, port_param
 
 _MAX_SENDS_AT_ONE_INSTANT: Final = 1_000_000
 
 
-def _port(default: Any, meaning: str) -> Param:
-    return Param(default, "", meaning, kind=int, minimum=0, maximum=MAX_PORT)
-
-
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class _OneSocketApp(Application):
-    local_port: int | None
-    PARAMS: ClassVar[dict[str, Param]] = {"local_port": _port(..., "the port to listen on")}
-
-    def __init__(self, **parameters: Any) -> None:
-        super().__init__(**parameters)
-        self.socket: UdpSocket
-
-    def _bind(self) -> None:
-        try:
-            self.socket = self.open_socket(self.local_port)
-        except InputError as error:
-            raise refusal(self, "local_port", error.cause, "Choose another") from None
-
-
-@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class UdpEchoApp(_OneSocketApp):
+class UdpEchoApp(UdpApplication):
     """Sends every datagram back."""
 
-    def process(self, data: Any, port: Any) -> None:
-        self.socket.echo(data)
+    PARAMS: ClassVar[dict[str, Param]] = {"local_port": port_param(..., "the port to listen on")}
 
-    def _come_up(self) -> None:
-        self._bind()
+    def process(self, data: Any, port: Any) -> Any:
+        if port is self.socket:
+            self.socket.echo(data)
+        return super().process(data, port)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class _TimedApp(_OneSocketApp):
+class _TimedApp(UdpApplication):
     """Has its socket open from `start_time` to `stop_time`, by way of one self-message."""
 
     start_time: float | None
     stop_time: float | None
     PARAMS: ClassVar[dict[str, Param]] = {
+        "local_port": port_param(..., "the port to listen on"),
         "start_time": Param(0, "s", "when it opens its socket", minimum=0),
         "stop_time": Param(None, "s", "when it closes its socket; never if None", minimum=0),
     }
@@ -68,7 +50,7 @@ class _TimedApp(_OneSocketApp):
         super().__init__(**parameters)
         self._timer: SelfMessage
 
-    def on_start(self) -> None:
+    def on_start(self) -> Any:
         first, stop = self._tick_of(self.start_time), self._tick_of(self.stop_time)
         start = max(first, self._timer.scheduler.now)
         if start < stop or start == stop == first:
@@ -80,6 +62,9 @@ class _TimedApp(_OneSocketApp):
             self._begin()
         else:
             self.socket.close()
+
+    def _come_up(self) -> None:
+        """Leave the socket closed until the start time."""
 
     def _begin(self) -> None:
         self._schedule_stop()
@@ -123,8 +108,8 @@ class UdpBasicApp(_TimedApp):
     tos: i64
     PARAMS: ClassVar[dict[str, Param]] = {
         "dest_addresses": Param("", "", "names apart by spaces, a host, or a list", kind=object),
-        "dest_port": _port(..., "the port to send to"),
-        "local_port": _port(None, "the port to send from; any free one if None"),
+        "dest_port": port_param(..., "the port to send to"),
+        "local_port": port_param(None, "the port to send from; any free one if None"),
         "message_length": Param(
             ...,
             "B",

@@ -13,9 +13,12 @@ from typing import Any, Self, TypeVar
 
 from tickwire._extension import warn_if_slow
 from tickwire.components.component import Component, claim
+from tickwire.components.port_table import wires_of
+from tickwire.components.wire import Wire
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError, ParameterError, Place
 from tickwire.kernel.scheduler import Scheduler
+from tickwire.kernel.suspension import forgotten_awaits_go_to
 from tickwire.kernel.time import NEVER, TimeScale
 from tickwire.kernel.timer import Timer, call_after, call_at
 from tickwire.kernel.trace import TraceLine, Tracer, path_pattern
@@ -86,6 +89,11 @@ class Simulation:
     @property
     def ledger(self) -> Balance:
         return self.world.balance()
+
+    @property
+    def wires(self) -> list[Wire]:
+        """The wires between ports."""
+        return wires_of(list(self.world.components.values()))
 
     @property
     def is_paused(self) -> bool:
@@ -265,8 +273,18 @@ class Simulation:
         if self._is_busy:
             raise RuntimeError("a handler cannot run or step its own simulation")
         self._is_busy = True
+        forgotten: list[Exception] = []
+
+        def halt(error: Exception) -> None:
+            self.world.scope.blame(error, self._scale.text(self._scheduler.now))
+            forgotten.append(error)
+            self._scheduler.is_halted = True
+
         try:
-            yield
+            with forgotten_awaits_go_to(halt):
+                yield
+            if forgotten:
+                raise forgotten[0]
         except Exception as error:
             self._reason = f"the model raised {type(error).__name__}"
             if isinstance(error, ParameterError):

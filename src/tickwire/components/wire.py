@@ -1,0 +1,177 @@
+"""Wires. Each joins the ports that it was given and no others."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.model import Model
+from tickwire.components.param import Param
+from tickwire.kernel import units
+from tickwire.kernel.errors import InputError
+from tickwire.kernel.names import brief
+from tickwire.kernel.scheduler import Scheduler
+
+if TYPE_CHECKING:
+    from tickwire.components.port import Port
+
+
+@mypyc_attr(serializable=True)
+class Wire(Model):
+    """Carries what any of its `senders` sends to all of its other `receivers`.
+
+    With a rate, data waits for its turn. `change` applies to what is sent after it.
+    """
+
+    delay: float
+    rate: float
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "delay": Param(0, "s", "the propagation delay", minimum=0),
+        "rate": Param(0, "bps", "the data rate; 0 makes transmission take no time", minimum=0),
+    }
+
+    def __init__(
+        self, senders: list[Port], receivers: list[Port], is_shared: bool, delay: Any, rate: Any
+    ) -> None:
+        super().__init__(delay=delay, rate=rate)
+        self.senders: list[Port] = senders
+        self.receivers: list[Port] = receivers
+        self.is_shared: bool = is_shared  # one sender at a time, not one in each direction
+        self._busy_until: dict[Port | None, int] = {}
+
+    @property
+    def ports(self) -> list[Port]:
+        return list(dict.fromkeys(self.senders + self.receivers))
+
+    def remove(self) -> None:
+        """Take it off all its ports. Data under way still arrives."""
+        self._rewire([], [])
+
+    def leave(self, port: Port) -> None:
+        senders = [each for each in self.senders if each is not port]
+        receivers = [each for each in self.receivers if each is not port]
+        if len({*senders, *receivers}) > 1 and senders and receivers:
+            self._rewire(senders, receivers)
+        else:
+            self.remove()
+
+    def _rewire(self, senders: list[Port], receivers: list[Port]) -> None:
+        for port in self.ports:
+            port._wires = [wire for wire in port._wires if wire is not self]
+            port._lanes = [lane for lane in port._lanes if lane.wire is not self]
+        self.senders, self.receivers = senders, receivers
+        self.attach()
+
+    def attach(self) -> None:
+        for port in self.ports:
+            port._wires.append(self)
+        for source in self.senders:
+            for target in self.receivers:
+                if target is not source:
+                    source._lanes.append(Lane(self, source, target))
+
+    def __repr__(self) -> str:
+        arrow = " -- " if self.is_shared else " <-> " if len(self.senders) > 1 else " -> "
+        return f"<Wire {arrow.join([port.path for port in self.ports])}>"
+
+
+@mypyc_attr(serializable=True)
+class Lane:
+    """The way along a wire from one port to another."""
+
+    def __init__(self, wire: Wire, source: Port, target: Port) -> None:
+        self.wire: Wire = wire
+        self.source: Port = source
+        self.target: Port = target
+
+    def way_back(self) -> Lane:
+        return Lane(self.wire, self.target, self.source)
+
+    def arrival(self, scheduler: Scheduler, data: Any, size: Any) -> i64:
+        """Transmit `data` as soon as the wire is free, and return when it has arrived."""
+        wire, sent = self.wire, scheduler.now
+        if wire.rate > 0.0:
+            turn = None if wire.is_shared else self.source
+            duration = scheduler.scale.round(8.0 * _size_of(data, size) / wire.rate)
+            sent = scheduler.after(duration, max(sent, i64(wire._busy_until.get(turn, 0))))
+            wire._busy_until[turn] = sent
+        return scheduler.after(scheduler.scale.round(wire.delay), sent)
+
+
+def shared_wire(*ports: Port, delay: Any = 0, rate: Any = 0) -> Wire:
+    """Join ports in a bus: what one sends reaches all others, and they take turns at the rate."""
+    if len(ports) < 2:
+        raise InputError("a shared wire needs two ports or more")
+    senders = [port for port in ports if port.sends != ()]
+    receivers = [port for port in ports if port.accepts != ()]
+    if not (senders and receivers):
+        raise InputError("a shared wire needs a port that sends and one that accepts")
+    return join(senders, receivers, True, delay, rate)
+
+
+def join(
+    senders: list[Port], receivers: list[Port], is_shared: bool, delay: Any, rate: Any
+) -> Wire:
+    """Make a wire, or refuse and change nothing."""
+    wire = Wire(senders, receivers, is_shared, delay, rate)
+    ports = wire.ports
+    if len(ports) < max(2, len(senders), len(receivers)):
+        raise InputError(f"{ports[0].path} cannot be wired to itself")
+    if len({id(port.owner._world) for port in ports if port.owner._world is not None}) > 1:
+        raise InputError("these ports are in different simulations")
+    for source in senders:
+        for target in receivers:
+            if target is not source:
+                _check_pair(source, target)
+    wire.attach()
+    return wire
+
+
+def accepts_of(declared: object) -> tuple[type, ...] | None:
+    """Turn a type, a union, a tuple of types or None into a tuple; `object` into None."""
+    if declared is object:
+        return None
+    if declared is None:
+        return ()
+    is_union = type(declared).__name__ in ("UnionType", "Union", "_UnionGenericAlias")
+    kinds = declared if isinstance(declared, tuple) else get_args(declared) if is_union else None
+    for kind in kinds or (declared,):
+        if not isinstance(kind, type):
+            raise InputError(f"a port sends and accepts classes, not {kind!r}")
+    checked: Any = kinds or (declared,)
+    return tuple(checked)
+
+
+def kinds_text(kinds: tuple[type, ...]) -> str:
+    return " or ".join([kind.__name__ for kind in kinds]) or "nothing"
+
+
+def _check_pair(source: Port, target: Port) -> None:
+    refusal = f"cannot wire {source.path} to {target.path}"
+    if source.sends == () or target.accepts == ():
+        cause = "the first sends nothing" if source.sends == () else "the second accepts nothing"
+        raise InputError(f"{refusal}: {cause}", hint="connect_to() wires one way, from the sender")
+    sends, accepts = source.sends, target.accepts
+    if sends and accepts and not all(issubclass(kind, accepts) for kind in sends):
+        raise InputError(
+            f"{refusal}: the first sends {kinds_text(sends)}, "
+            f"and the second accepts {kinds_text(accepts)}"
+        )
+    fewer = source if len(source._wires) <= len(target._wires) else target
+    if any(source in wire.senders and target in wire.receivers for wire in fewer._wires):
+        raise InputError(f"{refusal}: they are wired already")
+
+
+def _size_of(data: Any, size: Any) -> float:
+    if size is None:
+        size = len(data) if isinstance(data, (bytes, bytearray)) else getattr(data, "size", None)
+    if size is None:
+        raise InputError(
+            f"a wire with a rate needs the size of {brief(data)}",
+            hint="Pass size= to send(), or give the data a `size` in bytes",
+        )
+    number = units.number(size, "B")
+    if not number >= 0.0:
+        raise InputError(f"a size is zero or more, not {size!r}")
+    return number
