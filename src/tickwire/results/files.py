@@ -6,17 +6,38 @@ import itertools
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tickwire.kernel.errors import InputError
+from tickwire.kernel.errors import InputError, Place
 from tickwire.results import omnetpp, tables
 
 if TYPE_CHECKING:
     from tickwire.results.results import Results
 
 FORMATS = (*tables.FORMATS, "omnetpp")
+
+
+def check_format(format: str) -> None:
+    if format not in FORMATS:
+        raise InputError(f"unknown format {format!r}", hint=f"Use one of {', '.join(FORMATS)}")
+
+
+def file_name(name: str) -> str:
+    """Return `name` with only such characters as are safe in a file's name."""
+    return re.sub(r"[^\w#=,+.-]|^\.|\.$", "_", name)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"cannot write results here: {error.strerror or error}"
+        hint = "Make room, or choose another folder with -o"
+        raise InputError(cause, Place(str(folder)), hint) from None
 
 
 def save(
@@ -28,10 +49,9 @@ def save(
     about: Mapping[str, str],
     variables: Mapping[str, str],
 ) -> list[Path]:
-    if format not in FORMATS:
-        raise InputError(f"unknown format {format!r}", hint=f"Use one of {', '.join(FORMATS)}")
+    check_format(format)
     folder.mkdir(parents=True, exist_ok=True)
-    name = re.sub(r"[^\w#=,+-]", "_", name)
+    name = file_name(name)
     suffixes = [".sca", ".vec"] if format == "omnetpp" else [""]
     if overwrite:
         staging = Path(tempfile.mkdtemp(prefix=f".{name}.", suffix=".partial", dir=folder))

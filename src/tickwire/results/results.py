@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tickwire.results.series import SeriesView
+from tickwire.results.frames import columns_of, frame
+from tickwire.results.series import SavedSeries, SeriesView
 from tickwire.stats.flow import FlowRow
 from tickwire.stats.ledger import Balance
 
@@ -22,9 +23,14 @@ class Rows(NamedTuple):
     flows: list[FlowRow]
     drops: list[tuple[str, str, int]]
     scalars: tuple[list[str], list[str], list[float], list[str]]  # by column
-    series: SeriesView
+    series: SeriesView | SavedSeries
     models: dict[str, tuple[str, ...]]  # by path, the names of a component's class and its bases
     outages: Sequence[tuple[str, float, float | None]] = ()  # place, start, end if it is over
+
+
+class Graph(NamedTuple):
+    nodes: list[tuple[str, str, float | None, float | None]]  # name, kind, x and y if it has them
+    edges: list[tuple[str, str, str]]  # the names of both ends, and a label
 
 
 class Results:
@@ -40,6 +46,7 @@ class Results:
         reason: str,
         ledger: Balance,
         rows: Rows,
+        graph: Graph | None = None,
     ) -> None:
         self.seed = seed
         self.time = time
@@ -49,38 +56,39 @@ class Results:
         """Why the run ended."""
         self.ledger = ledger
         self.rows = rows
+        self.graph = graph
+        """The topology, which `tickwire run` and sweeps add for plots."""
 
     @cached_property
     def flows(self) -> pl.DataFrame:
         """A row for each application and destination that it sent to after the warm-up."""
-        import polars as pl
-
-        kinds = [str] * 2 + [int] * 6 + [float] * 5
-        schema = dict(zip(FlowRow._fields, kinds, strict=True))
-        return pl.DataFrame([tuple(row) for row in self.rows.flows], schema, orient="row")
+        return self._frame("flows")
 
     @cached_property
     def drops(self) -> pl.DataFrame:
         """Place, reason and count."""
-        import polars as pl
-
-        schema = {"place": str, "reason": str, "count": int}
-        return pl.DataFrame(self.rows.drops, schema, orient="row")
+        return self._frame("drops")
 
     @cached_property
     def scalars(self) -> pl.DataFrame:
         """Component, name, value and unit."""
-        import polars as pl
+        return self._frame("scalars")
 
-        schema = {"component": str, "name": str, "value": float, "unit": str}
-        return pl.DataFrame(dict(zip(schema, self.rows.scalars, strict=True)), schema)
+    @cached_property
+    def outages(self) -> pl.DataFrame:
+        """Place, start and end of each spell that something was down. The end may be null."""
+        return self._frame("outages")
 
     @cached_property
     def series(self) -> pl.DataFrame:
-        """Component, name, time and value, in order of time."""
+        """Component, name, time and value, each series in order of time."""
         import polars as pl
 
         return pl.concat(self.rows.series.frames())
+
+    def scan_series(self) -> pl.LazyFrame:
+        """Return `series` lazily, for when they are too large to hold."""
+        return self.rows.series.scan()
 
     def scalar(self, component: str, name: str) -> float:
         """Return one scalar, such as `("server.app[0]", "packet_received:count")`."""
@@ -110,6 +118,9 @@ class Results:
         from tickwire.results.files import save
 
         return save(self, Path(folder), format, name, overwrite, about or {}, variables or {})
+
+    def _frame(self, table: str) -> pl.DataFrame:
+        return frame(table, columns_of(self.rows, table))
 
     def __str__(self) -> str:
         from tickwire.results.report import plain_text

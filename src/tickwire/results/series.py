@@ -1,15 +1,17 @@
-"""Where series go once they leave the recorder: memory, or a temporary file."""
+"""Where series go once they leave the recorder: memory, a temporary file, or saved results."""
 
 from __future__ import annotations
 
 import io
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from tickwire.kernel.time import TimeScale
+from tickwire.results.frames import SERIES_SCHEMA, lazy
 from tickwire.stats.recorder import Chunk, Label
 
 if TYPE_CHECKING:
@@ -64,6 +66,13 @@ class SeriesView(NamedTuple):
     labels: list[Label]
     ticks_per_second: float
 
+    @property
+    def units(self) -> dict[str, str]:
+        return {label.name: label.unit for label in self.labels}
+
+    def scan(self) -> pl.LazyFrame:
+        return lazy(self.frames, SERIES_SCHEMA)
+
     def numbered(self) -> Iterator[pl.DataFrame]:
         """Yield frames of series (an index into `labels`), time and value."""
         import polars as pl
@@ -81,10 +90,49 @@ class SeriesView(NamedTuple):
 
         components = pl.Series([label.component for label in self.labels], dtype=pl.String)
         names = pl.Series([label.name for label in self.labels], dtype=pl.String)
-        yield pl.DataFrame(schema={"component": str, "name": str, "time": float, "value": float})
+        yield pl.DataFrame(schema=SERIES_SCHEMA)
         for rows in self.numbered():
             labels = {"component": components[rows["series"]], "name": names[rows["series"]]}
             yield pl.DataFrame(labels).hstack(rows.drop("series"))
+
+
+class SavedSeries:
+    """Like SeriesView, for series in a file. `open` returns their rows and their units by name."""
+
+    def __init__(self, open: Callable[[], tuple[pl.LazyFrame, dict[str, str]]] | None) -> None:
+        self._open = open
+
+    @cached_property
+    def _opened(self) -> tuple[pl.LazyFrame, dict[str, str]]:
+        import polars as pl
+
+        return self._open() if self._open else (pl.LazyFrame(schema=SERIES_SCHEMA), {})
+
+    @property
+    def units(self) -> dict[str, str]:
+        return self._opened[1]
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        pairs = self.scan().select("component", "name").unique(maintain_order=True).collect()
+        return [Label(path, name, self.units.get(name, "")) for path, name in pairs.rows()]
+
+    def scan(self) -> pl.LazyFrame:
+        return self._opened[0]
+
+    def numbered(self) -> Iterator[pl.DataFrame]:
+        import polars as pl
+
+        pairs = [label[:2] for label in self.labels]
+        numbers = pl.LazyFrame(pairs, {"component": str, "name": str}, orient="row")
+        rows = self.scan().join(
+            numbers.with_row_index("series"), ["component", "name"], maintain_order="left"
+        )
+        yield from rows.select("series", "time", "value").collect_batches()
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield self.scan().clear().collect()
+        yield from self.scan().collect_batches()
 
 
 def _column(raw: bytes, kind: type[pl.DataType]) -> pl.Series:

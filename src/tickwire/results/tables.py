@@ -4,19 +4,28 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from tickwire.kernel.errors import InputError, Place
+from tickwire.results import stored
+from tickwire.results.frames import SCHEMAS, SERIES_SCHEMA, lazy
+from tickwire.results.metrics import figures_of
+from tickwire.results.series import SavedSeries
 
 if TYPE_CHECKING:
     import polars as pl
 
     from tickwire.results.results import Results
 
-FORMAT_VERSION = 1
 FORMATS = ("parquet", "csv")
-_TABLES = ("flows", "drops", "scalars", "series")
+DESCRIPTION = "run.json"
 # run.json vouches for the others: it is the first to go and the last to come.
-FILES = ("run.json", *(f"{table}.{format}" for table in _TABLES for format in FORMATS))
+FILES = (DESCRIPTION, *(f"{table}.{kind}" for table in (*SCHEMAS, "series") for kind in FORMATS))
+# A leading apostrophe keeps a spreadsheet from taking a name for a formula.
+_LIKE_A_FORMULA = r"'*[=+\-@\t\r]"
 
 
 def write(
@@ -27,42 +36,79 @@ def write(
     variables: Mapping[str, str],
 ) -> None:
     folder.mkdir()
-    for table in _TABLES:
-        frames = (
-            results.rows.series.frames() if table == "series" else iter([getattr(results, table)])
-        )
-        (_write_csv if format == "csv" else _write_parquet)(frames, folder / f"{table}.{format}")
+    for table in SCHEMAS:
+        write_frames(iter([getattr(results, table)]), folder / f"{table}.{format}")
+    write_frames(results.rows.series.frames(), folder / f"series.{format}")
     description = {
-        "format_version": FORMAT_VERSION,
+        "format_version": stored.FORMAT_VERSION,
+        "format": format,
         **about,
         "variables": dict(variables),
-        "seed": results.seed,
-        "time": results.time,
-        "reason": results.reason,
-        "event_count": results.event_count,
-        "fingerprint": results.fingerprint,
-        "ledger": results.ledger._asdict(),
+        **stored.outcome_of(results),
+        "figures": figures_of(results),
+        **stored.extras_of(results),
     }
-    (folder / "run.json").write_text(json.dumps(description, indent=2) + "\n")
+    (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
+
+
+def read(folder: Path) -> stored.StoredRun:
+    saved = stored.read_description(folder / DESCRIPTION)
+    parameters = {name: stored.value_of(text) for name, text in saved["variables"].items()}
+    repetition, load = int(saved.get("repetition", 0)), partial(_load, folder, saved)
+    return stored.StoredRun(folder.name, parameters, repetition, saved, saved["figures"], load)
+
+
+def _load(folder: Path, saved: dict[str, Any]) -> Results:
+    tables: dict[str, Any] = {}
+    for table, schema in SCHEMAS.items():
+        rows = _scan(folder / f"{table}.{saved['format']}", schema).collect()
+        tables[table] = [column.to_list() for column in rows]
+    series = partial(open_series, folder / f"series.{saved['format']}", saved["series_units"])
+    return stored.assemble(saved, tables, SavedSeries(series))
+
+
+def open_series(file: Path, units: dict[str, str]) -> tuple[pl.LazyFrame, dict[str, str]]:
+    return _scan(file, SERIES_SCHEMA), units
+
+
+def write_frames(frames: Iterator[pl.DataFrame], path: Path) -> None:
+    """Write at least one frame, in the format that the path's suffix names."""
+    import polars as pl
+
+    try:
+        (_write_csv if path.suffix == ".csv" else _write_parquet)(frames, path)
+    except pl.exceptions.ComputeError as error:  # how it reports a full disk in mid-file
+        raise OSError(str(error)) from None
 
 
 def _write_csv(frames: Iterator[pl.DataFrame], path: Path) -> None:
     import polars as pl
 
-    # A leading apostrophe keeps a spreadsheet from taking a name for a formula.
-    as_text = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'$1")
+    as_text = pl.col(pl.String).str.replace(f"^({_LIKE_A_FORMULA})", "'$1")
     with path.open("wb") as file:
         for number, frame in enumerate(frames):
-            frame.with_columns(as_text).write_csv(file, include_header=number == 0)
+            if number == 0:
+                names = pl.DataFrame([frame.columns], orient="row")
+                names.with_columns(as_text).write_csv(file, include_header=False)
+            frame.with_columns(as_text).write_csv(file, include_header=False)
 
 
 def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
-    from polars.io.plugins import register_io_source
+    import polars as pl
 
-    first = next(frames)
+    first = list(islice(frames, 3))
+    if len(first) < 3:  # streaming takes a while to start
+        pl.concat(first).write_parquet(path)
+    else:
+        lazy(lambda: chain(first, frames), first[0].schema).sink_parquet(path)
 
-    def source(*_pushed_down: object) -> Iterator[pl.DataFrame]:
-        yield first
-        yield from frames
 
-    register_io_source(source, schema=first.schema).sink_parquet(path)
+def _scan(file: Path, schema: dict[str, type]) -> pl.LazyFrame:
+    import polars as pl
+
+    if not file.is_file():
+        raise InputError("this part of the results is missing", Place(str(file)), "Run it again")
+    if file.suffix != ".csv":
+        return pl.scan_parquet(file, glob=False, hive_partitioning=False)
+    as_it_was = pl.col(pl.String).str.replace(f"^'({_LIKE_A_FORMULA})", "$1")
+    return pl.scan_csv(file, schema=pl.Schema(schema), glob=False).with_columns(as_it_was)

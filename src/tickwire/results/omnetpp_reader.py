@@ -1,0 +1,206 @@
+"""Reads OMNeT++'s .sca and .vec files. Module parameters and histograms' bins are left out."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tickwire.kernel.errors import InputError, Place
+from tickwire.results.results import Results, Rows
+from tickwire.results.series import SavedSeries
+from tickwire.results.stored import StoredRun, value_of
+from tickwire.stats.ledger import Balance
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SUFFIXES = (".sca", ".vec")
+Entry = tuple[Place, list[str]]
+
+_TOKEN = re.compile(r'"((?:\\.|[^"\\])*)"|(\S+)')
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
+_LENGTHS = {"version": 2, "run": 2, "attr": 3, "itervar": 3, "field": 3, "statistic": 3}
+_LENGTHS |= {"scalar": 4, "vector": 4}
+_BODY = {"scalar", "statistic", "vector", "par"}
+_UNUSED = {"config", "param", "bin", "file"}
+_UNITLESS_FIELDS = {"count", "weights", "sqrsum", "sqrSumWeights", "weightedSqrSum"}
+_NUMBER = r"[-+]?(?:[\d.]+(?:[eE][-+]?\d+)?|(?i:inf|nan))"
+_SAMPLE = rf"^\s*(?<id>\d+)\s+(?:\d+\s+)?(?<time>{_NUMBER})\s+(?<value>{_NUMBER})\s*$"
+
+
+def read(file: Path) -> list[StoredRun]:
+    """Return the runs of a file, with what the other file of the same name has on them."""
+    scalars, vectors = (file.with_suffix(suffix) for suffix in SUFFIXES)
+    lines = _text_lines(scalars) if scalars.is_file() else _declarations(vectors)
+    runs = []
+    for name, (attributes, variables) in _headers(lines).items():
+        # Before version 3, this was the only list of the iteration variables.
+        listed = re.findall(r"\$(\w+)=(.*?)(?=, \$|$)", attributes.get("iterationvars", ""))
+        texts = {key: text for key, text in listed if key != "repetition"} | variables
+        parameters = {key: value_of(text) for key, text in texts.items()}
+        outcome = {
+            "config": attributes.get("configname", ""),
+            "seed": _whole(attributes.get("seedset", "")),
+            "reason": attributes.get("endreason"),
+            **dict.fromkeys(["fingerprint", "time", "event_count"]),
+        }
+        repetition = _whole(attributes.get("repetition", "")) or 0
+        load = partial(_load, scalars, vectors, name, outcome)
+        runs.append(StoredRun(name, parameters, repetition, outcome, {}, load))
+    if not runs:
+        raise InputError("there is no run in it", Place(str(file)), "Is it a result file?")
+    return runs
+
+
+def _headers(lines: Iterable[tuple[Place, str]]) -> dict[str, tuple[dict[str, str], ...]]:
+    """Return each run's attributes and iteration variables."""
+    headers: dict[str, tuple[dict[str, str], ...]] = {}
+    header = None
+    for place, line in lines:
+        keyword = _keyword(line)
+        if keyword == "version" and _words(place, line)[1] not in ("1", "2", "3"):
+            raise InputError(f"{line.strip()} is not known", place, "Export it as version 3")
+        if keyword == "run":
+            header = headers.setdefault(_words(place, line)[1], ({}, {}))
+        elif keyword in _BODY:
+            header = None
+        elif header and keyword in ("attr", "itervar"):
+            _, key, value, *_ = _words(place, line)
+            header[keyword == "itervar"][key] = value
+    return headers
+
+
+def _load(scalars: Path, vectors: Path, run: str, outcome: dict[str, Any]) -> Results:
+    columns = _scalars(_entries(_text_lines(scalars), run) if scalars.is_file() else [])
+    series = SavedSeries(partial(open_vectors, vectors, run) if vectors.is_file() else None)
+    return Results(
+        seed=outcome["seed"] or 0,
+        time=math.nan,
+        event_count=0,
+        fingerprint="",
+        reason=outcome["reason"] or "not recorded",
+        ledger=Balance(0, 0, 0, 0),
+        rows=Rows([], [], columns, series, {}),
+    )
+
+
+def _scalars(entries: Iterable[Entry]) -> tuple[list[str], list[str], list[float], list[str]]:
+    modules: list[str] = []
+    names: list[str] = []
+    values: list[float] = []
+    units: list[str] = []
+    subject, statistic = 0, None  # the first row that an attribute is about, and its statistic
+    for place, (keyword, *words) in entries:
+        if keyword in _BODY:
+            subject, statistic = len(names), words if keyword == "statistic" else None
+        if keyword == "field" and statistic:
+            words = [statistic[0], f"{statistic[1]}:{words[0]}", words[1]]
+        elif keyword != "scalar":
+            if keyword == "attr" and words[0] == "unit":
+                for row in range(subject, len(names)):
+                    has_none = statistic and names[row].rpartition(":")[2] in _UNITLESS_FIELDS
+                    units[row] = "" if has_none else words[1]
+            continue
+        try:
+            values.append(float(words[2]))
+        except ValueError:
+            raise InputError(f"{words[2]!r} is not a number", place) from None
+        modules.append(words[0])
+        names.append(words[1])
+        units.append("")
+    return modules, names, values, units
+
+
+def open_vectors(file: Path, run: str | None = None) -> tuple[pl.LazyFrame, dict[str, str]]:
+    """Return the series of one run, or of the file's only run, and their units by name."""
+    import polars as pl
+
+    declarations = list(_declarations(file))
+    labels, units, lines = [], {}, [0]
+    for place, (keyword, *words) in _entries(declarations, run):
+        if keyword == "vector":
+            if words[3:] not in ([], ["TV"], ["ETV"]) or not words[0].isdecimal():
+                raise InputError("a vector needs a number, and the columns TV or ETV", place)
+            labels.append(words[:3])
+            lines.append(place.line or 0)
+        elif keyword == "attr" and words[0] == "unit" and labels:
+            units[labels[-1][2]] = words[1]
+    # Another run in the same file may use the same numbers.
+    starts = [place.line or 0 for place, line in declarations if _keyword(line) == "run"]
+    end = min((line for line in starts if line > lines[-1]), default=math.inf)
+    names = pl.LazyFrame(labels, dict.fromkeys(["id", "component", "name"], str), orient="row")
+    rows = (
+        _scan_lines(file)
+        .filter(pl.col("number").is_between(min(lines[1:], default=0), end))
+        .select(pl.col("line").str.extract_groups(_SAMPLE).struct.unnest())
+        .join(names, "id", maintain_order="left")
+        .select("component", "name", pl.col("time", "value").cast(float))
+    )
+    return rows, units
+
+
+def _entries(lines: Iterable[tuple[Place, str]], run: str | None) -> Iterator[Entry]:
+    """Yield the lines of one run, as words."""
+    is_wanted = False
+    for place, line in lines:
+        keyword = _keyword(line)
+        if keyword == "run":
+            is_wanted = run in (None, _words(place, line)[1])
+        elif is_wanted and keyword and keyword[0] != "#" and keyword not in _UNUSED:
+            yield place, [keyword] if keyword == "par" else _words(place, line)
+
+
+def _words(place: Place, line: str) -> list[str]:
+    words = [bare or _unescaped(quoted) for quoted, bare in _TOKEN.findall(line)]
+    if len(words) < _LENGTHS.get(words[0], math.inf):
+        hint = "Was the file cut short, or edited?"
+        raise InputError(f"cannot understand {line.strip()[:60]!r}", place, hint)
+    return words
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text)
+
+
+def _keyword(line: str) -> str:
+    return (line.split(None, 1) or [""])[0]
+
+
+def _whole(text: str) -> int | None:
+    return int(text) if text.removeprefix("-").isdecimal() else None
+
+
+def _text_lines(file: Path) -> Iterator[tuple[Place, str]]:
+    name = str(file)
+    with file.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            yield Place(name, number), line
+
+
+def _declarations(file: Path) -> Iterator[tuple[Place, str]]:
+    """Yield the lines of a .vec file that are not samples."""
+    import polars as pl
+
+    others = _scan_lines(file).filter(~pl.col("line").str.contains(_SAMPLE))
+    for number, line in others.collect(engine="streaming").rows():
+        yield Place(str(file), number), line
+
+
+def _scan_lines(file: Path) -> pl.LazyFrame:
+    import polars as pl
+
+    return pl.scan_csv(
+        file,
+        has_header=False,
+        schema={"line": pl.String},
+        separator="\x1f",
+        quote_char=None,
+        encoding="utf8-lossy",
+        truncate_ragged_lines=True,
+        raise_if_empty=False,
+        glob=False,
+    ).with_row_index("number", 1)

@@ -1,0 +1,87 @@
+"""A run that has been saved: what is known of it at once, and how to load the rest."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tickwire.kernel.errors import InputError, Place
+from tickwire.results.frames import SCHEMAS, fields_from
+from tickwire.results.results import Graph, Results, Rows
+from tickwire.results.series import SavedSeries
+from tickwire.stats.ledger import Balance
+
+FORMAT_VERSION = 1
+Value = bool | int | float | str | None
+OUTCOME = ("seed", "fingerprint", "time", "event_count", "reason")
+
+
+class StoredRun(NamedTuple):
+    name: str
+    parameters: dict[str, Value]
+    repetition: int
+    outcome: Mapping[str, Any]  # has at least the keys of OUTCOME
+    figures: Mapping[str, float | None]  # as `metrics.figures_of` returns them
+    load: Callable[[], Results]
+
+
+def outcome_of(results: Results) -> dict[str, Any]:
+    return {name: getattr(results, name) for name in OUTCOME}
+
+
+def extras_of(results: Results) -> dict[str, Any]:
+    """Return, for JSON, what is neither in a table nor in the outcome."""
+    rows = results.rows._asdict()
+    others = {name: rows[name] for name in rows.keys() - {*SCHEMAS, "series", "models"}}
+    return {
+        "ledger": results.ledger._asdict(),
+        "series_units": results.rows.series.units,
+        "graph": results.graph and results.graph._asdict(),
+        **dict(sorted(others.items())),
+    }
+
+
+def assemble(
+    saved: Mapping[str, Any], tables: dict[str, Sequence[Sequence[Any]]], series: SavedSeries
+) -> Results:
+    """Return results from their outcome and extras, and their tables by column."""
+    others = {name: saved[name] for name in Rows._field_defaults.keys() - SCHEMAS.keys()}
+    return Results(
+        **{name: saved[name] for name in OUTCOME},
+        ledger=Balance(**saved["ledger"]),
+        rows=Rows(**fields_from(tables), **others, series=series, models={}),
+        graph=saved["graph"] and Graph(**saved["graph"]),
+    )
+
+
+def read_description(file: Path) -> dict[str, Any]:
+    """Return the content of a run.json or a study.json."""
+    try:
+        description: dict[str, Any] = json.loads(file.read_text(encoding="utf-8-sig"))
+        version = description["format_version"]
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", Place(str(file))) from None
+    except (ValueError, KeyError, TypeError):
+        hint = "Restore it, or run again with another -o"
+        raise InputError("it is damaged, or is not tickwire's", Place(str(file)), hint) from None
+    if version != FORMAT_VERSION:
+        problem = f"this release reads format version {FORMAT_VERSION}, not {version}"
+        raise InputError(problem, Place(str(file)), "Upgrade tickwire")
+    return description
+
+
+def value_of(text: str) -> Value:
+    """Return an iteration variable's value as a table shows it."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    is_number = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+    return value if is_number or isinstance(value, str) else text
+
+
+def point_text(parameters: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in parameters.items())
