@@ -39,7 +39,7 @@ class Reassembly(Timer):
         self.reschedule(host.fragment_timeout)
 
     def add(self, fragment: Fragment) -> bool:
-        """Keep a fragment. If it was the last, consume all, create the whole and return True."""
+        """Keep a fragment. If it was the last, consume all and return True."""
         self.fragments.append(fragment)
         self._missing -= fragment.size - IP_HEADER_SIZE
         if self._missing:
@@ -47,7 +47,6 @@ class Reassembly(Timer):
         self.cancel()
         for piece in self.fragments:
             piece.consume(self._host)
-        world_of(self._host).ledger.created += 1
         return True
 
     def fire(self) -> None:

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import refusal
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
@@ -11,33 +12,37 @@ from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.application import Application
+from tickwire.net.device import Device
+from tickwire.net.ethernet.arp import Arp, GlobalArp
 from tickwire.net.interface import Interface
 from tickwire.net.internet import LOOPBACK, Internet
 from tickwire.net.ip import Ip
+from tickwire.net.routing.table import Route, as_prefix, list_routes, make_route
 from tickwire.net.tcp.layer import Tcp
 from tickwire.net.udp import Udp
 
 A = TypeVar("A", bound=Application)
-I = TypeVar("I", bound=Interface)  # noqa: E741
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class Host(Component):
+class Host(Device):
     """A machine with interfaces, IPv4, UDP and applications. The layers call each other."""
 
     forwarding: bool
     time_to_live: i64
     fragment_timeout: float
+    arp: Any
     PARAMS: ClassVar[dict[str, Param]] = {
         "forwarding": Param(False, "", "whether it passes on others' packets"),
         "time_to_live": Param(32, "", "the hop limit of its own packets", minimum=1, maximum=255),
         "fragment_timeout": Param(60, "s", "how long reassembly may take", minimum=0),
+        "arp": Param(None, "", "an Arp or a GlobalArp; Arp() if None", kind=object),
     }
     start_stage: ClassVar[int] = Stage.NETWORK_LAYER
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self.interfaces: list[Interface] = []
+        _check_arp(self, self.arp)
         self.linked: list[Interface] = []  # those with a link, in the same order
         self.apps: list[Application] = []
         self.ip: Ip = Ip(self)
@@ -64,25 +69,41 @@ class Host(Component):
         self.add_part(name or f"app[{len(self.apps)}]", application)
         return application
 
-    def add_interface(self, interface: I) -> I:
-        """Add an interface, as `ppp[0]`, `ppp[1]` and so on."""
-        return self.add_part(f"ppp[{len(self.interfaces)}]", interface)
+    @property
+    def routes(self) -> list[Route]:
+        """Its routes of every origin, longest prefix first."""
+        return list_routes(self)
+
+    def add_route(self, destination: Any, via: Any, metric: float = 0.0) -> None:
+        """Send what is for a prefix ("10.1.0.0/16"), a host or "default" by way of `via`.
+
+        That is a neighbour, its address, or an interface of this host's own. The route comes
+        before automatic ones, and is passed over while its interface is down or cut.
+        """
+        self.ip.add_route(make_route(self, destination, via, metric, "manual"))
+
+    def remove_route(self, destination: Any) -> None:
+        """Remove what `add_route` added for a destination."""
+        prefix = as_prefix(self, destination)
+        if not self.ip.remove_route(prefix, "manual"):
+            raise InputError(f"no route to {prefix} was added to {self.path}")
 
     def note_linked(self, interface: Interface) -> None:
         if interface is self.interfaces[len(self.linked)]:
             self.linked.append(interface)
         else:
-            self.linked = [each for each in self.interfaces if each.channel is not None]
+            self.linked = [each for each in self.interfaces if each.address is not None]
 
     def loopback(self) -> Address:
         if self._loopback is None:
-            self._loopback = Address(LOOPBACK, self)
+            self._loopback = Address(LOOPBACK, self, None)
         return self._loopback
 
     def change(self, **parameters: Any) -> None:
+        _check_arp(self, parameters.get("arp"))
         super().change(**parameters)
         if self._world is not None:
-            self.internet.routes.forget()
+            self.internet.forget_routes()
 
     def process(self, data: Any, port: Any) -> None:
         self.ip.accept(data)
@@ -99,7 +120,7 @@ class Host(Component):
             self.apps.append(part)
         elif isinstance(part, Interface):
             part.host = self
-            self.interfaces.append(part)
+            super()._adopt(part)
         elif isinstance(part, Tcp):
             self._tcp = part
 
@@ -110,6 +131,11 @@ class Host(Component):
 
     def _go_down(self, orderly: bool) -> None:
         self.ip.go_down()
+
+
+def _check_arp(host: Host, arp: Any) -> None:
+    if arp is not None and not isinstance(arp, (Arp, GlobalArp)):
+        raise refusal(host, "arp", f"must be Arp() or GlobalArp(), not {arp!r}")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)

@@ -35,6 +35,9 @@ class IcmpError(NamedTuple):
     code: int = 0
     quoted: Packet | None = None  # its IP header and eight more bytes are on the wire
 
+    def __str__(self) -> str:
+        return self.reason
+
 
 class Echo(NamedTuple):
     """An echo request or reply. The packet's `content_size` bytes of data follow it."""
@@ -43,3 +46,6 @@ class Echo(NamedTuple):
     identifier: int
     sequence: int  # the wire has its low 16 bits
     code: int = 0
+
+    def __str__(self) -> str:
+        return f"echo {'request' if self.type == ECHO_REQUEST else 'reply'} {self.sequence}"

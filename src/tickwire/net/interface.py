@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
+from ipaddress import IPv4Interface
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import world_of
+from tickwire.components.component import Component
+from tickwire.components.impairments import LOSS_REASON, LOST
 from tickwire.components.param import Param
 from tickwire.components.self_message import SelfMessage, TimerDriven
 from tickwire.components.stage import Stage
 from tickwire.components.world import World
-from tickwire.net.address import Address
-from tickwire.net.link import Channel
+from tickwire.kernel.errors import InputError
+from tickwire.net.address import Address, Prefix
+from tickwire.net.link import Channel, Link
 from tickwire.net.packet import Packet
 from tickwire.net.queue import Backlog, Queue
+from tickwire.net.segment import Cell, Segment
 from tickwire.stats.statistics import PacketCounter
 
 if TYPE_CHECKING:
+    from tickwire.net.ethernet.switch import Switch
     from tickwire.net.host import Host
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class Tap:
-    """Watches the frames of the interfaces whose `_tap` it is."""
+    """Watches the frames of the interfaces that it is added to."""
 
     def sent(self, interface: Interface, packet: Packet, tick: i64) -> None:
         """Called for each frame that starts to be sent."""
@@ -36,25 +43,95 @@ class Interface(TimerDriven):
     """Sends one frame at a time from its queue. Only a frame that has to wait costs a timer."""
 
     mtu: i64
+    direct_broadcast: bool
     PARAMS: ClassVar[dict[str, Param]] = {
         "mtu": Param(1500, "B", "the largest IP packet that a frame holds", kind=int, minimum=28),
+        "direct_broadcast": Param(False, "", "whether a router passes broadcasts to its subnet on"),
     }
     start_stage: ClassVar[int] = Stage.LINK_LAYER
-    kind: ClassVar[str] = ""  # "ppp" or "eth"
+    kind: ClassVar[str] = ""  # "ppp", "eth" or "wlan"
 
     def __init__(self, queue: Queue, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._framing_size: i64 = 0
-        self._tap: Tap | None = None
         self.queue: Queue = self.add_part("queue", queue)
-        self._backlog: Backlog = queue._backlog
-        self.host: Host
+        self.host: Host  # unless it is a switch's
+        self.switch: Switch | None = None
+        self.index: i64 = 0  # among those of its kind
         self.address: Address | None = None
+        self.mac: i64 = 0
+        self.link: Link | None = None
         self.channel: Channel | None = None
+        self.cell: Cell | None = None
+        self.segment: Segment | None = None  # of a host's interface
+        self._framing_size: i64 = 0
+        self._least_frame_size: i64 = 0
+        self._preamble_size: i64 = 0
+        self._gap_size: i64 = 0
+        self._tap: Tap | None = None
+        self._backlog: Backlog = queue._backlog
         self._transmitted: PacketCounter = self.keep_statistic(PacketCounter("transmitted", False))
-        self._frame: Packet | None = None  # the latest; still being sent until _busy_until
+        self._frame: Packet | None = None  # the latest; still being sent until _frame_end
+        self._frame_end: i64 = 0
         self._busy_until: i64 = 0
         self._next_frame: SelfMessage
+
+    @property
+    def short_name(self) -> str:
+        """Its name as an address spells it: "eth0"."""
+        return self._name.replace("[", "").replace("]", "")
+
+    @property
+    def subnet(self) -> Prefix:
+        return _address_of(self).subnet
+
+    @property
+    def neighbors(self) -> list[Interface]:
+        """The other hosts' interfaces on its link, LAN or radio medium."""
+        members = [] if self.segment is None else self.segment.members
+        return [member for member in members if member is not self]
+
+    def assign(self, address: str) -> None:
+        """Set its address, as in "192.168.1.1/24". Neighbours that have none join that subnet."""
+        own = _address_of(self)
+        try:
+            parsed = IPv4Interface(address)
+        except ValueError as error:
+            raise InputError(f"{address!r} is no address: {error}") from None
+        if "/" not in address:
+            raise InputError(f"{address} has no prefix length", hint=f"Write {address}/24")
+        self.host.internet.plan.assign(own, int(parsed.ip), parsed.network.prefixlen)
+        self.host.internet.forget_routes()
+
+    def links_to(self, other: Component) -> list[Link]:
+        return links_between(self, [self], other)
+
+    def has_carrier(self) -> bool:
+        return self.channel is not None and not self.channel.is_cut
+
+    def is_usable(self) -> bool:
+        """Whether it has a carrier, and is up or waits for the simulation to begin."""
+        return (self._is_up or not self._stages_passed) and self.has_carrier()
+
+    def announce_change(self) -> None:
+        """Tell its host that it may have become usable or ceased to be."""
+        if self.switch is None and self.address is not None:
+            self.host.ip.note_change(self)
+
+    def cost_to(self, other: Interface, metric: str) -> float:
+        """Return what the step to a neighbour costs a route."""
+        return 1.0 if self.channel is None else self.channel.cost(metric)
+
+    def wire_size(self, packet: Packet) -> i64:
+        """Count a packet's bytes with framing, padding and preamble."""
+        return max(packet.size + self._framing_size, self._least_frame_size) + self._preamble_size
+
+    def sending_time(self, packet: Packet) -> i64:
+        """Return for how many ticks a packet keeps the transmitter busy."""
+        assert self.channel is not None
+        return self.channel.duration(self.wire_size(packet) + self._gap_size)
+
+    def send_to(self, packet: Packet, gateway: Address) -> None:
+        self.send(packet)
 
     def send(self, packet: Packet) -> None:
         channel = self.channel
@@ -101,20 +178,30 @@ class Interface(TimerDriven):
     def _transmit(self, packet: Packet, start: i64) -> None:
         channel, scheduler = self.channel, self._next_frame.scheduler
         assert channel is not None
-        size = packet.size + self._framing_size
-        self._frame = packet
-        self._busy_until = scheduler.after(channel.duration(size), start)
+        size = max(packet.size + self._framing_size, self._least_frame_size)
+        end = scheduler.after(channel.duration(size + self._preamble_size), start)
+        self._frame, self._frame_end, self._busy_until = packet, end, end
+        if self._gap_size:
+            self._busy_until = scheduler.after(channel.duration(self._gap_size), end)
         self._transmitted.add(size)
         if self._tap is not None:
             self._tap.sent(self, packet, start)
-        packet.is_corrupt = channel.corrupts(size)
+        delay, impairments = channel.delay_ticks, world_of(self).impairments
+        if impairments is not None:
+            extra = impairments.extra_delay(self.path, channel.receiver.path)
+            if extra == LOST:
+                self._frame = None
+                packet.drop(self, LOSS_REASON)
+                return
+            delay = scheduler.after(extra, delay)
+        packet.is_corrupt = channel.corrupts(size + self._preamble_size)
         packet.scope, packet.receiver = channel.wire, channel.receiver
-        scheduler.schedule(packet, scheduler.after(channel.delay_ticks, self._busy_until))
+        scheduler.schedule(packet, scheduler.after(delay, end))
 
     def _abort_frame(self, reason: str) -> None:
         now = self._next_frame.scheduler.now
         self._next_frame.cancel()
-        if self._frame is not None and self._busy_until > now:
+        if self._frame is not None and self._frame_end > now:
             self._frame.cancel()
             self._frame.drop(self, reason)
             self._busy_until = now
@@ -125,7 +212,11 @@ class Interface(TimerDriven):
         # As in INET, a frame that ends at some instant makes room for one that arrives at it.
         self._next_frame = SelfMessage(self, -1)
 
+    def _come_up(self) -> None:
+        self.announce_change()
+
     def _go_down(self, orderly: bool) -> None:
+        self.announce_change()
         if not orderly:
             self.abandon_frames("interface down")
             return
@@ -138,3 +229,46 @@ class Interface(TimerDriven):
                 packet.drop(self, "interface down")
             else:
                 self._transmit(packet, max(now, self._busy_until))
+
+
+def _address_of(interface: Interface) -> Address:
+    if interface.address is None:
+        raise InputError(f"{interface.path} has no address, as it has no link or is a switch's")
+    return interface.address
+
+
+def links_between(own: Component, interfaces: list[Interface], other: Component) -> list[Link]:
+    links = []
+    for interface in interfaces:
+        if interface.link is not None and interface.channel is not None:
+            far = interface.channel.receiver
+            if far is other or far._owner is other:
+                links.append(interface.link)
+    if not links and all(interface.cell is None for interface in interfaces):
+        raise InputError(f"there is no link between {own.path} and {other.path}")
+    return links
+
+
+@mypyc_attr(serializable=True)
+class _Taps(Tap):
+    def __init__(self, taps: list[Tap]) -> None:
+        self.taps: list[Tap] = taps
+
+    def sent(self, interface: Interface, packet: Packet, tick: i64) -> None:
+        for tap in self.taps:
+            tap.sent(interface, packet, tick)
+
+    def received(self, interface: Interface, packet: Packet, tick: i64) -> None:
+        for tap in self.taps:
+            tap.received(interface, packet, tick)
+
+
+def add_tap(interface: Interface, tap: Tap) -> None:
+    taps = interface._tap.taps if isinstance(interface._tap, _Taps) else []
+    interface._tap = _Taps([*taps, tap])
+
+
+def remove_tap(interface: Interface, tap: Tap) -> None:
+    taps = interface._tap.taps if isinstance(interface._tap, _Taps) else []
+    others = [each for each in taps if each is not tap]
+    interface._tap = _Taps(others) if others else None

@@ -1,47 +1,76 @@
-"""A simulation's address plan, host names and routes."""
+"""A simulation's wiring, addresses and host names."""
 
 from __future__ import annotations
 
-from ipaddress import AddressValueError, IPv4Address
+from ipaddress import AddressValueError, IPv4Address, IPv4Network
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import mypyc_attr
 
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError, did_you_mean
-from tickwire.net.address import Address
+from tickwire.net.address import ALL_ONES, UNNUMBERED, Address
+from tickwire.net.address_plan import AddressPlan
 from tickwire.net.interface import Interface
 from tickwire.net.link import Link
-from tickwire.net.routes import StaticRoutes
+from tickwire.net.routing.static import StaticRoutes
+from tickwire.net.segment import Cell, Segment, merge
 
 if TYPE_CHECKING:
+    from tickwire.net.ethernet.mac import MacInterface
     from tickwire.net.host import Host
+    from tickwire.net.ip import Ip
 
 LOOPBACK: Final = 0x7F000001
-_FIRST_SUBNET: Final = 0x0A000000  # 10.0.0.0
-_SUBNET_SIZE: Final = 4
+_LINK_LOCAL_GROUPS: Final = IPv4Network("224.0.0.0/24")
 
 
 @mypyc_attr(serializable=True)
 class Internet(Constructible):
-    """Gives each link the next /30 of 10.0.0.0/8, and turns names into addresses."""
+    """Joins interfaces into segments, gives them addresses, and turns names into addresses."""
 
     def __init__(self) -> None:
         self.hosts: dict[str, Host] = {}
         self.links: list[Link] = []
+        self.cells: list[Cell] = []
+        self.macs: dict[int, MacInterface] = {}
+        self.plan: AddressPlan = AddressPlan()
         self.routes: StaticRoutes = StaticRoutes()
-        self._addresses: dict[int, Address] = {}
+        self.broadcast: Address = self.plan.address(ALL_ONES)
+        self._askers: list[Ip] = []
 
     def connect(self, link: Link) -> None:
-        value = _FIRST_SUBNET + _SUBNET_SIZE * len(self.links)
+        a, b = link.a, link.b
+        check_no_loop(_bridged(a), _bridged(b), f"{a.path} and {b.path}")
         self.links.append(link)
-        for channel in link.channels:
-            value += 1
-            interface = channel.sender
-            interface.channel = channel
-            interface.address = self._address(value)
-            interface.address.host = interface.host
-            interface.host.note_linked(interface)
+        a.channel, b.channel = link.channels
+        a.link = b.link = link
+        self._enter(a, _bridged(a) or _bridged(b) or Segment())
+        self._enter(b, _bridged(a) or a.segment or Segment())
+        self.forget_routes()
+        a.announce_change()
+        b.announce_change()
+
+    def attach(self, interface: Interface, cell: Cell) -> None:
+        """Make the interface of a host or a switch a member of a shared medium."""
+        check_no_loop(_bridged(interface), cell.segment, f"{interface.path} and its cell")
+        if not cell.members:
+            self.cells.append(cell)
+        cell.members.append(interface)
+        interface.cell = cell
+        self._enter(interface, cell.segment)
+        self.forget_routes()
+        interface.announce_change()
+
+    def note_asker(self, ip: Ip) -> None:
+        self._askers.append(ip)
+
+    def forget_routes(self) -> None:
+        """Drop the automatic routes and every cached next hop, as something has changed."""
+        while self._askers:
+            ip = self._askers.pop()
+            ip.forget_hops()
+            ip._hops = None
         self.routes.forget()
 
     def resolve(self, target: Any, asker: Host) -> Address:
@@ -63,6 +92,16 @@ class Internet(Constructible):
             raise InputError(f"{target.path} has no address, as it has no link")
         return address
 
+    def _enter(self, interface: Interface, segment: Segment) -> None:
+        if interface.switch is None:
+            interface.segment = segment
+            segment.members.append(interface)
+            interface.address = Address(UNNUMBERED, interface.host, interface)
+            self.plan.enrol(interface.address)
+            interface.host.note_linked(interface)
+        elif interface.switch.segment is not segment:
+            merge(segment, interface.switch.segment)
+
     def _look_up(self, name: str, asker: Host) -> Any:
         if name in self.hosts:
             return self.hosts[name]
@@ -70,29 +109,44 @@ class Internet(Constructible):
             return asker.loopback()
         path, separator, which = name.partition("%" if "%" in name else ">")
         if separator and path in self.hosts:
-            return _interface(self.hosts[path], which, separator == ">")
+            return find_interface(self.hosts[path], which, separator == ">")
         try:
             parsed = IPv4Address(name)
         except AddressValueError:
             hint = did_you_mean(path, self.hosts) or "Name a host, or give an address"
             raise InputError(f"unknown destination {name!r}", hint=hint) from None
-        if parsed.is_multicast or parsed.is_reserved or parsed.is_unspecified:
-            raise InputError(f"{name} is not a unicast address, and only unicast is modelled")
-        return asker.loopback() if parsed.is_loopback else self._address(int(parsed))
-
-    def _address(self, value: int) -> Address:
-        address = self._addresses.get(value)
-        if address is None:
-            address = self._addresses[value] = Address(value, None)
-        return address
+        if parsed.is_multicast and parsed not in _LINK_LOCAL_GROUPS:
+            hint = f"Use a group in {_LINK_LOCAL_GROUPS}, which stays on the sender's links"
+            raise InputError(f"{name} needs multicast routing, which is not modelled", hint=hint)
+        if parsed.is_unspecified or (parsed.is_reserved and int(parsed) != ALL_ONES):
+            raise InputError(f"{name} is a reserved address, and nothing can be sent to it")
+        return asker.loopback() if parsed.is_loopback else self.plan.address(int(parsed))
 
 
-def _interface(host: Host, which: str, by_neighbor: bool) -> Interface:
+def check_no_loop(a: Segment | None, b: Segment | None, names: str) -> None:
+    if a is not None and a is b:
+        raise InputError(
+            f"a link between {names} would close a loop of switches, in which "
+            "broadcasts circle for ever",
+            hint="There is no spanning tree protocol. Leave a link out, or use routers",
+        )
+
+
+def _bridged(interface: Interface) -> Segment | None:
+    return None if interface.switch is None else interface.switch.segment
+
+
+def find_interface(host: Host, which: str, by_neighbor: bool) -> Interface:
+    """Return the linked interface that has a name such as "eth0", or that faces a neighbour."""
     choices: dict[str, Interface] = {}
     for interface in reversed(host.linked):
-        assert interface.channel is not None
-        own_name = interface.name.replace("[", "").replace("]", "")
-        choices[interface.channel.receiver.host.path if by_neighbor else own_name] = interface
+        if not by_neighbor:
+            choices[interface.short_name] = interface
+            continue
+        for neighbor in interface.neighbors:
+            choices[neighbor.host.path] = interface
+        if interface.channel is not None and interface.channel.receiver.switch is not None:
+            choices[interface.channel.receiver.switch.path] = interface
     if which not in choices:
         kind = "neighbour" if by_neighbor else "linked interface"
         raise InputError(f"{host.path} has no {kind} {which!r}", hint=did_you_mean(which, choices))

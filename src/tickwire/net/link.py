@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -20,6 +20,8 @@ from tickwire.kernel.time import TimeScale
 if TYPE_CHECKING:
     from tickwire.net.interface import Interface
 
+_LEAST_ERROR_COST: Final = 1e-3  # INET's. Of paths without errors, it makes the shortest win.
+
 
 @mypyc_attr(serializable=True)
 class Channel(Model):
@@ -29,6 +31,7 @@ class Channel(Model):
     delay: float
     packet_error_rate: float
     bit_error_rate: float
+    weight: float
     PARAMS: ClassVar[dict[str, Param]] = {
         "rate": Param(..., "bps", "the data rate; 0 makes transmission take no time", minimum=0),
         "delay": Param(0, "s", "the propagation delay", minimum=0),
@@ -36,6 +39,7 @@ class Channel(Model):
             0.0, "", "the chance that a frame is lost", minimum=0, maximum=1
         ),
         "bit_error_rate": Param(0.0, "", "the chance that a bit is wrong", minimum=0, maximum=1),
+        "weight": Param(1.0, "", "its cost when routes go by weight", minimum=0),
     }
 
     def __init__(self, sender: Interface, receiver: Interface, parameters: dict[str, Any]) -> None:
@@ -57,9 +61,21 @@ class Channel(Model):
         """Lose the frame that is being sent and all that wait. Those sent whole still arrive."""
         self.is_cut = True
         self.sender.abandon_frames("link cut")
+        self.sender.announce_change()
 
     def repair(self) -> None:
         self.is_cut = False
+        self.sender.announce_change()
+
+    def cost(self, metric: str) -> float:
+        if metric == "delay":
+            return self.delay
+        if metric == "rate":
+            return 1.0 / self.rate if self.rate > 0.0 else 0.0
+        if metric == "error_rate":
+            chance = self._chance_intact(self.sender.mtu)
+            return _LEAST_ERROR_COST - math.log(chance) if chance > 0.0 else math.inf
+        return self.weight if metric == "weight" else 1.0
 
     def duration(self, size: i64) -> i64:
         return self.scale.round(float(8 * size) / self.rate) if self.rate > 0.0 else 0
@@ -67,8 +83,10 @@ class Channel(Model):
     def corrupts(self, size: i64) -> bool:
         if self.packet_error_rate == 0.0 and self.bit_error_rate == 0.0:
             return False
-        intact = math.pow(1.0 - self.bit_error_rate, float(8 * size))
-        return stream_of(self.sender).random() >= intact * (1.0 - self.packet_error_rate)
+        return stream_of(self.sender).random() >= self._chance_intact(size)
+
+    def _chance_intact(self, size: i64) -> float:
+        return math.pow(1.0 - self.bit_error_rate, float(8 * size)) * (1.0 - self.packet_error_rate)
 
     def _label(self) -> str:
         return f"{self.sender.path}.channel"
@@ -85,6 +103,10 @@ class Link(Constructible):
             Channel(a, b, parameters),
             Channel(b, a, parameters),
         )
+
+    @property
+    def is_cut(self) -> bool:
+        return self.channels[0].is_cut or self.channels[1].is_cut
 
     def cut(self) -> None:
         for channel in self.channels:

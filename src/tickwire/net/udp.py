@@ -15,6 +15,7 @@ from tickwire.components.calls import (
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
+from tickwire.net.interface import Interface
 from tickwire.net.ip import IcmpError
 from tickwire.net.packet import IP_HEADER_SIZE, UDP, Packet
 from tickwire.stats.flow import Flow
@@ -41,18 +42,45 @@ class UdpSocket:
         self.time_to_live: i64 = 0  # 0 leaves it to the host
         self.tos: i64 = 0
         self.dont_fragment: bool = False
+        self.interface: Interface | None = None  # if set, it sends only to neighbours there
+        self.counts_flows: bool = True
+        self._groups: tuple[Address, ...] = ()
         self._flow: Flow | None = None
         self._flow_address: Address | None = None
 
-    def send(self, content: Any, size: Any, address: Any, port: i64) -> None:
-        """Send any object as if it were `size` bytes, to a host, a host's name or an address."""
+    def send(
+        self, content: Any, size: Any, address: Any, port: i64, interface: Interface | None = None
+    ) -> None:
+        """Send any object as if it were `size` bytes, to a host, a host's name or an address.
+
+        A multicast, or a broadcast to "255.255.255.255", leaves by every interface. Given an
+        `interface`, any datagram leaves by that one alone, whatever the routes say.
+        """
         host = self.application.host
         length = units.number(size, "B")
         if not (0 <= length <= MAX_CONTENT_SIZE and length.is_integer()):
             raise InputError(f"a datagram holds 0 to {MAX_CONTENT_SIZE} whole bytes, not {size}")
         destination = host.internet.resolve(address, host)
         now = world_of(host).scheduler.now
-        self.send_datagram(content, i64(length), destination, _checked(port), now)
+        if interface is not None and (interface.address is None or interface.host is not host):
+            raise InputError(f"{interface.path} is not a linked interface of {host.path}")
+        usual = self.interface
+        self.interface = interface or usual
+        try:
+            self.send_datagram(content, i64(length), destination, _checked(port), now)
+        finally:
+            self.interface = usual
+
+    def join_group(self, group: Any) -> None:
+        """Also receive what is sent to a link-local multicast address, such as "224.0.0.9"."""
+        host = self.application.host
+        address = host.internet.resolve(group, host)
+        if not address.is_multicast:
+            raise InputError(f"{address} is not a multicast address")
+        self._groups = (*self._groups, address)
+
+    def hears(self, group: Address) -> bool:
+        return self.is_open and (not group.is_multicast or group in self._groups)
 
     def echo(self, packet: Packet) -> None:
         """Send a packet's content back to where it came from."""
@@ -85,13 +113,16 @@ class UdpSocket:
         if not self.is_open:
             packet.drop(application, "application down")
             return
-        if world.recorder.is_recording():
+        if self.counts_flows and not destination.is_group and world.recorder.is_recording():
             packet.flow = self._flow_to(destination, port)
             packet.flow.count_sent(packet.sent_tick)
         application._sent.add(size)
         if application._scope.is_traced:
             trace(application, "send", "", f"{size}B to {destination.name}:{port}")
-        application.host.ip.send(packet)
+        if self.interface is None:
+            application.host.ip.send(packet)
+        else:
+            application.host.ip.send_on(packet, [self.interface])
 
     def deliver(self, packet: Packet) -> None:
         application = self.application
@@ -143,7 +174,9 @@ class Udp:
 
     def deliver(self, packet: Packet) -> None:
         socket = self._sockets.get(packet.destination_port)
-        if socket is None or (not socket.is_open and socket.application.is_up):
+        if packet.destination.is_group and (socket is None or not socket.hears(packet.destination)):
+            packet.drop(self._host, "no listener")
+        elif socket is None or (not socket.is_open and socket.application.is_up):
             self._host.ip.reject(packet, "port unreachable")
         else:
             socket.deliver(packet)

@@ -13,6 +13,8 @@ BROADCAST_MAC: Final = 0xFFFFFFFFFFFF
 ARP_REQUEST: Final = 1
 ARP_REPLY: Final = 2
 _ARP_SIZE: Final = 28
+_GROUP_BIT: Final = 0x010000000000
+_FIRST_MULTICAST_MAC: Final = 0x01005E000000
 
 
 @mypyc_attr(serializable=True)
@@ -25,6 +27,9 @@ class ArpPacket(Packet):
         super().__init__(maker, ARP, destination, _ARP_SIZE)
         self.operation: i64 = operation
         self.source = source
+
+    def _twin(self, maker: Component) -> Packet:
+        return ArpPacket(maker, self.operation, self.source, self.destination)
 
     def __bytes__(self) -> bytes:
         target_mac = self.destination_mac if self.operation == ARP_REPLY else 0
@@ -45,6 +50,15 @@ class ArpPacket(Packet):
         if self.operation == ARP_REQUEST:
             return f"ARP who has {self.destination}? Tell {self.source}"
         return f"ARP {self.source} is at {mac_text(self.source_mac)}"
+
+
+def is_group_mac(mac: i64) -> bool:
+    return mac & _GROUP_BIT != 0
+
+
+def group_mac(group: Address) -> i64:
+    """Map a broadcast or multicast address to its MAC address (RFC 1112, 6.4)."""
+    return _FIRST_MULTICAST_MAC | group.value & 0x7FFFFF if group.is_multicast else BROADCAST_MAC
 
 
 def mac_text(mac: int) -> str:

@@ -1,0 +1,1 @@
+"""Routing tables, automatic routes and routing protocols."""

@@ -1,0 +1,104 @@
+"""The automatic routes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from mypy_extensions import mypyc_attr
+
+from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.net.address import Address, Prefix
+from tickwire.net.interface import Interface
+from tickwire.net.routing.paths import Costs, ShortestPaths, is_leaf
+from tickwire.net.segment import Segment
+
+if TYPE_CHECKING:
+    from tickwire.net.host import Host
+
+METRICS: Final = ("hops", "delay", "rate", "error_rate", "weight")
+DEFAULT_ROUTE: Final = Prefix(0, 0)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class StaticRoutes:
+    """Routes that follow the wiring, whatever is down or cut. With no metric there are none.
+
+    A host that runs a routing protocol gets none either.
+    """
+
+    def __init__(self, metric: str | None = "hops", ecmp: bool = False) -> None:
+        if metric is not None and metric not in METRICS:
+            hint = did_you_mean(metric, METRICS) or f"Use one of {', '.join(METRICS)}"
+            raise InputError(f"there is no metric {metric!r}", hint=hint)
+        self.ecmp: bool = ecmp
+        self._paths: ShortestPaths | None = None if metric is None else ShortestPaths(Costs(metric))
+        self._routers: dict[Segment, list[Interface]] = {}
+
+    def next_hops(self, host: Host, destination: Address) -> list[tuple[Interface, Address]]:
+        if self._paths is None or host.ip.protocols:
+            return []
+        return self.default_hops(self._paths, host, destination) or self.shortest_hops(
+            self._paths, host, destination
+        )
+
+    def outranks(self, host: Host, destination: Address, prefix_length: int) -> bool:
+        """Whether the automatic route comes before one in the host's table with such a prefix."""
+        return False
+
+    def has_subnet_route(self, interface: Interface) -> bool:
+        return True
+
+    def forget(self) -> None:
+        self._routers.clear()
+        if self._paths is not None:
+            self._paths.forget()
+
+    def default_hops(
+        self, paths: ShortestPaths, host: Host, destination: Address
+    ) -> list[tuple[Interface, Address]]:
+        """A leaf whose segment has one router sends it all that is not for a neighbour."""
+        if not is_leaf(host, paths.costs):
+            return []
+        way_out = host.linked[0]
+        if destination.interface is not None and destination.interface.segment is way_out.segment:
+            return [(way_out, destination)]
+        gateway = self.gateway_of(way_out)
+        return [] if gateway is None else [(way_out, gateway)]
+
+    def shortest_hops(
+        self, paths: ShortestPaths, host: Host, destination: Address
+    ) -> list[tuple[Interface, Address]]:
+        if destination.host is not None:
+            return paths.next_hops(host, destination.host)
+        if destination.interface is None:
+            return []
+        # No interface has it, so it is for the routers of its subnet to deal with.
+        routers = self.routers_of(destination.interface)
+        if not routers or any(router.host is host for router in routers):
+            return []
+        return paths.next_hops(host, routers[0].host)
+
+    def prefix_of(self, host: Host, destination: Address) -> Prefix:
+        """Return the prefix that stands for the automatic route in a listing."""
+        if len(host.linked) == 1 and self.gateway_of(host.linked[0]) is not None:
+            is_near = destination.subnet == host.linked[0].subnet
+            return destination.subnet if is_near else DEFAULT_ROUTE
+        owner, interface = destination.host, destination.interface
+        if owner is None or interface is None:
+            return destination.subnet
+        is_behind_gateway = len(owner.linked) == 1 and self.gateway_of(interface) is not None
+        return destination.subnet if is_behind_gateway else Prefix(destination.value, 32)
+
+    def gateway_of(self, interface: Interface) -> Address | None:
+        routers = self.routers_of(interface)
+        return routers[0].address if len(routers) == 1 else None
+
+    def routers_of(self, interface: Interface) -> list[Interface]:
+        segment = interface.segment
+        assert segment is not None
+        routers = self._routers.get(segment)
+        if routers is None:
+            routers = [i for i in segment.members if i.host.forwarding and len(i.host.linked) > 1]
+            if segment.bridges:
+                self._routers[segment] = routers
+        return routers
