@@ -14,7 +14,8 @@ class Script(tw.Component):
         self.bodies, self.notes = bodies, []
 
     def on_start(self):
-        self.tasks = [self.spawn(body(self)) for body in self.bodies]
+        for body in self.bodies:
+            self.spawn(body(self))
 
     def note(self, what):
         self.notes.append((self.now, what))

@@ -25,7 +25,7 @@ from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Scope
 from tickwire.kernel.random import RandomStream
 from tickwire.kernel.sharing import Lock
-from tickwire.kernel.task import Task, new_task
+from tickwire.kernel.task import Task, new_task, tasks_of
 from tickwire.kernel.timer import Timer, call_after, call_at, call_every
 from tickwire.kernel.wait import Sleep, Wait
 from tickwire.stats.statistics import Scalar, Statistic, Tally
@@ -243,6 +243,10 @@ class Component(Model):
         task = new_task(world_of(self).scheduler, self._scope, awaitable)
         task.start()
         return task
+
+    def tasks(self) -> list[Task]:
+        """Return its tasks that are under way."""
+        return tasks_of(self._scope)
 
     def sleep(self, delay: Any) -> Sleep:
         """Await it to let `delay` pass."""

@@ -32,6 +32,8 @@ def pass_stage(component: Component, stage: Stage) -> None:
         raise
     if stage == component.start_stage:
         if component.starts_down or _owner_is_down(component):
+            if not _owner_is_down(component):
+                world_of(component).begin_outage(component._scope.path)
             component._scope.close()
         else:
             _start(component)
@@ -41,6 +43,8 @@ def _start(component: Component) -> None:
     if component._is_up:
         return
     component._is_up = True
+    if world_of(component).down_since:
+        world_of(component).end_outage(component._scope.path)
     component._come_up()
     call_hook(component, "on_start")
 
@@ -58,7 +62,9 @@ def start_up(top: Component) -> None:
             _start(component)
 
 
-def shut_down(top: Component) -> None:
+def shut_down(top: Component, is_outage: bool = True) -> None:
+    if top._is_up and is_outage:
+        world_of(top).begin_outage(top._scope.path)
     for component in reversed(_bottom_up(top)):
         if component._is_up:
             component._is_up = False
@@ -69,6 +75,8 @@ def shut_down(top: Component) -> None:
 
 
 def crash(top: Component) -> None:
+    if top._is_up:
+        world_of(top).begin_outage(top._scope.path)
     fallen: list[Component] = []
     for component in reversed(_bottom_up(top)):
         if component._is_up:

@@ -80,7 +80,7 @@ def _collect(model: type) -> dict[str, Param]:
         declared = members.get("PARAMS", {})
         table.update(declared)
         for name, member in members.items():
-            if isinstance(member, GetSetDescriptorType):
+            if isinstance(member, (GetSetDescriptorType, property)):
                 fields[name] = member
             elif isinstance(member, Param):
                 table[name] = member

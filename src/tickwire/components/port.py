@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import hand_over, trace, world_of
+from tickwire.components.impairments import LOSS_REASON, LOST
 from tickwire.components.ownership import Seal, seal_for
-from tickwire.components.wire import Lane, Wire, accepts_of, join, kinds_text
+from tickwire.components.state import fields_of, set_fields
+from tickwire.components.wire import Lane, Wire, accepts_of, check_port, join, kinds_text
 from tickwire.kernel.event import Event, Scope
 from tickwire.kernel.names import brief
 from tickwire.kernel.sharing import Mailbox
@@ -58,13 +60,13 @@ class Port:
     def is_connected(self) -> bool:
         return len(self._wires) > 0
 
-    def connect_to(self, other: Port, *, delay: Any = 0, rate: Any = 0) -> Wire:
+    def connect_to(self, other: Any, *, delay: Any = 0, rate: Any = 0) -> Wire:
         """Wire it one way. Repeat that for fan-out or fan-in: each pair has its own wire."""
-        return join([self], [other], False, delay, rate)
+        return join([self], [check_port(other)], False, delay, rate)
 
-    def connect(self, other: Port, *, delay: Any = 0, rate: Any = 0) -> Wire:
+    def connect(self, other: Any, *, delay: Any = 0, rate: Any = 0) -> Wire:
         """Wire it both ways. Each direction has the whole rate."""
-        return join([self, other], [other, self], False, delay, rate)
+        return join([self, check_port(other)], [other, self], False, delay, rate)
 
     def disconnect(self, other: Port | None = None) -> None:
         """Leave every wire, or those that `other` is on. Data under way still arrives."""
@@ -100,12 +102,22 @@ class Port:
         _dispatch(world, Transit(None, self, data), world.scheduler.now)
 
     def _ask(self, wait: Wait) -> None:
-        if len(self._lanes) != 1:
-            raise RuntimeError(f"a request needs one receiver; {self.path} has {len(self._lanes)}")
+        count = sum([each is not self for lane in self._lanes for each in lane.wire.receivers])
+        if count != 1:
+            raise RuntimeError(f"a request needs one receiver, and {self.path} has {count}")
         _send(self, wait.detail[0], wait.detail[1], wait)
 
     def __repr__(self) -> str:
         return f"<Port {self.path}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.owner._world is None:
+            return fields_of(self)
+        # The world fills in the wiring, or a long chain of it would exhaust the stack.
+        return {**fields_of(self), "_wires": [], "_lanes": []}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        set_fields(self, fields)
 
 
 @mypyc_attr(serializable=True)
@@ -169,8 +181,8 @@ class Transit(Event):
 
 
 class _Request(Transit):
-    def __init__(self, lane: Lane, data: Any, wait: Wait) -> None:
-        super().__init__(lane, lane.target, data)
+    def __init__(self, lane: Lane, target: Port, data: Any, wait: Wait) -> None:
+        super().__init__(lane, target, data)
         self._wait: Wait = wait
 
     def fire(self) -> None:
@@ -194,14 +206,15 @@ class _Request(Transit):
             raise RuntimeError(f"process() returned no reply to the request of {lane.source.path}")
         if _leaves(port, reply):
             world = world_of(port.owner)
-            transit = _Reply(lane.way_back(), reply, self._wait)
+            back = lane.wire.lane_from(port)
+            transit = _Reply(back, lane.source, reply, self._wait)
             transit.seal = seal_for(world, port.owner, reply)
-            _dispatch(world, transit, lane.way_back().arrival(world.scheduler, reply, None))
+            _dispatch(world, transit, back.arrival(world.scheduler, reply, None))
 
 
 class _Reply(Transit):
-    def __init__(self, lane: Lane, data: Any, wait: Wait) -> None:
-        super().__init__(lane, lane.target, data)
+    def __init__(self, lane: Lane, target: Port, data: Any, wait: Wait) -> None:
+        super().__init__(lane, target, data)
         self._wait: Wait = wait
 
     def fire(self) -> None:
@@ -245,18 +258,19 @@ def _send(port: Port, data: Any, size: Any, request: Wait | None) -> None:
         _drop_unsent(port, "port not connected")
         return
     seal = seal_for(world, port.owner, data)
-    wire: Wire | None = None
-    due: i64 = 0
     for lane in port._lanes:
-        target = lane.target
-        if target.accepts is not None:
-            _check_kind(target, target.accepts, "accepts", data)
-        if lane.wire is not wire:  # one transmission reaches all ports of a shared wire
-            wire, due = lane.wire, lane.arrival(world.scheduler, data, size)
-        transit = Transit(lane, target, data) if request is None else _Request(lane, data, request)
-        if seal is not None:
-            transit.seal = seal.for_one_more()
-        _dispatch(world, transit, due)
+        due = lane.arrival(world.scheduler, data, size)
+        for target in lane.wire.receivers:
+            if target is port:
+                continue
+            if target.accepts is not None:
+                _check_kind(target, target.accepts, "accepts", data)
+            if request is None:
+                transit = Transit(lane, target, data)
+            else:
+                transit = _Request(lane, target, data, request)
+            transit.seal = seal
+            _dispatch(world, transit, due)
 
 
 def _leaves(port: Port, data: Any) -> bool:
@@ -273,6 +287,13 @@ def _leaves(port: Port, data: Any) -> bool:
 
 def _dispatch(world: World, transit: Transit, due: i64) -> None:
     world.ledger.created += 1
+    if world.impairments is not None and transit.lane is not None:
+        receiver = transit.target.owner._scope.path
+        extra = world.impairments.extra_delay(transit.lane.source.owner._scope.path, receiver)
+        if extra == LOST:
+            world.ledger.count_drop(receiver, LOSS_REASON)
+            return
+        due = world.scheduler.after(extra, due)
     transit.sent = world.scheduler.now
     world.scheduler.schedule(transit, due)
 

@@ -50,10 +50,14 @@ def name_arrivals(component: Component) -> None:
                 port._arrivals.name(component._scope.path)
 
 
+def ports_of(components: list[Component]) -> list[Port]:
+    tables = [component._ports for component in components if component._ports is not None]
+    return list(dict.fromkeys([port for table in tables for port in table.values()]))
+
+
 def wires_of(components: list[Component]) -> list[Wire]:
     """Return each wire that touches one of the components, once."""
-    ports = [port for component in components for port in (component._ports or {}).values()]
-    return list(dict.fromkeys([wire for port in ports for wire in port._wires]))
+    return list(dict.fromkeys([wire for port in ports_of(components) for wire in port._wires]))
 
 
 def _key(name: str, group: str) -> str:

@@ -38,7 +38,8 @@ class Wire(Model):
         self.senders: list[Port] = senders
         self.receivers: list[Port] = receivers
         self.is_shared: bool = is_shared  # one sender at a time, not one in each direction
-        self._busy_until: dict[Port | None, int] = {}
+        self.busy_until: i64 = 0  # if it is shared
+        self._way_back: Lane | None = None
 
     @property
     def ports(self) -> list[Port]:
@@ -46,30 +47,35 @@ class Wire(Model):
 
     def remove(self) -> None:
         """Take it off all its ports. Data under way still arrives."""
-        self._rewire([], [])
+        for port in self.ports:
+            self._take_off(port)
+        self.senders, self.receivers = [], []
 
     def leave(self, port: Port) -> None:
-        senders = [each for each in self.senders if each is not port]
-        receivers = [each for each in self.receivers if each is not port]
-        if len({*senders, *receivers}) > 1 and senders and receivers:
-            self._rewire(senders, receivers)
-        else:
+        self._take_off(port)
+        self.senders = [each for each in self.senders if each is not port]
+        self.receivers = [each for each in self.receivers if each is not port]
+        if not (self.senders and self.receivers and len(self.ports) > 1):
             self.remove()
 
-    def _rewire(self, senders: list[Port], receivers: list[Port]) -> None:
-        for port in self.ports:
-            port._wires = [wire for wire in port._wires if wire is not self]
-            port._lanes = [lane for lane in port._lanes if lane.wire is not self]
-        self.senders, self.receivers = senders, receivers
-        self.attach()
+    def lane_from(self, port: Port) -> Lane:
+        """Return a port's lane. A reply has one even against a one-way wire."""
+        for lane in port._lanes:
+            if lane.wire is self:
+                return lane
+        if self._way_back is None:
+            self._way_back = Lane(self, port)
+        return self._way_back if self._way_back.source is port else Lane(self, port)
 
     def attach(self) -> None:
         for port in self.ports:
             port._wires.append(self)
-        for source in self.senders:
-            for target in self.receivers:
-                if target is not source:
-                    source._lanes.append(Lane(self, source, target))
+        for port in self.senders:
+            port._lanes.append(Lane(self, port))
+
+    def _take_off(self, port: Port) -> None:
+        port._wires = [wire for wire in port._wires if wire is not self]
+        port._lanes = [lane for lane in port._lanes if lane.wire is not self]
 
     def __repr__(self) -> str:
         arrow = " -- " if self.is_shared else " <-> " if len(self.senders) > 1 else " -> "
@@ -78,31 +84,29 @@ class Wire(Model):
 
 @mypyc_attr(serializable=True)
 class Lane:
-    """The way along a wire from one port to another."""
+    """One port's transmitter on a wire."""
 
-    def __init__(self, wire: Wire, source: Port, target: Port) -> None:
+    def __init__(self, wire: Wire, source: Port) -> None:
         self.wire: Wire = wire
         self.source: Port = source
-        self.target: Port = target
-
-    def way_back(self) -> Lane:
-        return Lane(self.wire, self.target, self.source)
+        self.busy_until: i64 = 0
 
     def arrival(self, scheduler: Scheduler, data: Any, size: Any) -> i64:
         """Transmit `data` as soon as the wire is free, and return when it has arrived."""
         wire, sent = self.wire, scheduler.now
         if wire.rate > 0.0:
-            turn = None if wire.is_shared else self.source
+            free = wire.busy_until if wire.is_shared else self.busy_until
             duration = scheduler.scale.round(8.0 * _size_of(data, size) / wire.rate)
-            sent = scheduler.after(duration, max(sent, i64(wire._busy_until.get(turn, 0))))
-            wire._busy_until[turn] = sent
+            sent = wire.busy_until = self.busy_until = scheduler.after(duration, max(sent, free))
         return scheduler.after(scheduler.scale.round(wire.delay), sent)
 
 
-def shared_wire(*ports: Port, delay: Any = 0, rate: Any = 0) -> Wire:
+def shared_wire(*ports: Any, delay: Any = 0, rate: Any = 0) -> Wire:
     """Join ports in a bus: what one sends reaches all others, and they take turns at the rate."""
     if len(ports) < 2:
         raise InputError("a shared wire needs two ports or more")
+    for port in ports:
+        check_port(port)
     senders = [port for port in ports if port.sends != ()]
     receivers = [port for port in ports if port.accepts != ()]
     if not (senders and receivers):
@@ -120,12 +124,30 @@ def join(
         raise InputError(f"{ports[0].path} cannot be wired to itself")
     if len({id(port.owner._world) for port in ports if port.owner._world is not None}) > 1:
         raise InputError("these ports are in different simulations")
-    for source in senders:
-        for target in receivers:
+    targets = _two_of_each_kind(receivers)
+    for source in _two_of_each_kind(senders):
+        for target in targets:
             if target is not source:
                 _check_pair(source, target)
+                if not is_shared:
+                    _check_new(source, target)
     wire.attach()
     return wire
+
+
+def check_port(port: Any) -> Port:
+    if not hasattr(port, "_lanes"):
+        raise InputError(f"a wire joins ports, not {port!r}", hint="Use component.port(name)")
+    checked: Port = port
+    return checked
+
+
+def _two_of_each_kind(ports: list[Port]) -> list[Port]:
+    """Return enough of the ports to show every mismatch, so that a large bus is quick to check."""
+    by_kind: dict[object, list[Port]] = {}
+    for port in ports:
+        by_kind.setdefault((port.sends, port.accepts), []).append(port)
+    return [port for alike in by_kind.values() for port in alike[:2]]
 
 
 def accepts_of(declared: object) -> tuple[type, ...] | None:
@@ -158,9 +180,12 @@ def _check_pair(source: Port, target: Port) -> None:
             f"{refusal}: the first sends {kinds_text(sends)}, "
             f"and the second accepts {kinds_text(accepts)}"
         )
+
+
+def _check_new(source: Port, target: Port) -> None:
     fewer = source if len(source._wires) <= len(target._wires) else target
     if any(source in wire.senders and target in wire.receivers for wire in fewer._wires):
-        raise InputError(f"{refusal}: they are wired already")
+        raise InputError(f"{source.path} and {target.path} are wired already")
 
 
 def _size_of(data: Any, size: Any) -> float:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components import port_table
 from tickwire.components.calls import (
     family_of,
 )
@@ -44,6 +45,8 @@ class World(Constructible):
         self.scope.is_open = True
         self.components: dict[str, Component] = {}
         self.monitors: Monitors = Monitors()
+        self.outages: list[tuple[str, int, int]] = []  # that are over: place, start, end
+        self.down_since: dict[str, int] = {}
         self.stage: i64 = -1  # the latest that has begun
         self._shared: dict[object, Any] = {}
 
@@ -78,8 +81,11 @@ class World(Constructible):
         """Shut a component down for good, with its parts. What is on its way to it is dropped."""
         if self.components.get(top.path) is not top:
             raise InputError(f"{top!r} is not part of this simulation")
-        shut_down(top)
+        shut_down(top, False)
         for component in family_of(top):
+            self.end_outage(component.path)
+            for port in port_table.in_group(component, None):
+                port.disconnect()
             component._scope.close()
             component._is_removed = True
             del self.components[component.path]
@@ -102,6 +108,13 @@ class World(Constructible):
         tracer = self.scheduler.tracer
         return tracer is not None and tracer.pattern.match(path) is not None
 
+    def begin_outage(self, place: str) -> None:
+        self.down_since.setdefault(place, self.scheduler.now)
+
+    def end_outage(self, place: str) -> None:
+        if place in self.down_since:
+            self.outages.append((place, self.down_since.pop(place), self.scheduler.now))
+
     def discard(self, place: Component, reason: str) -> None:
         """Count as dropped what had been counted as consumed on its arrival."""
         self.ledger.consumed -= 1
@@ -123,10 +136,14 @@ class World(Constructible):
 
     # Components are pickled empty and filled in here, or a long chain of them would exhaust the
     # stack.
-    def __getstate__(self) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-        return fields_of(self), [fields_of(component) for component in self.components.values()]
+    def __getstate__(self) -> tuple[Any, ...]:
+        components = list(self.components.values())
+        wiring = [(port, port._wires, port._lanes) for port in port_table.ports_of(components)]
+        return fields_of(self), [fields_of(component) for component in components], wiring
 
-    def __setstate__(self, state: tuple[dict[str, Any], list[dict[str, Any]]]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         set_fields(self, state[0])
         for component, fields in zip(self.components.values(), state[1], strict=True):
             set_fields(component, fields)
+        for port, wires, lanes in state[2]:
+            set_fields(port, {"_wires": wires, "_lanes": lanes})

@@ -50,7 +50,6 @@ class _Running(Wait):
     """Runs a coroutine as a task of its own, for as long as somebody waits for it."""
 
     def __init__(self, awaitable: Any) -> None:
-        check_awaitable(awaitable)
         super().__init__(getattr(awaitable, "__name__", type(awaitable).__name__) + "()")
         self._awaitable: Any = awaitable
         self._child: Task | None = None
@@ -156,6 +155,7 @@ def _as_wait(awaitable: Any) -> Wait:
     elif isinstance(awaitable, Task):
         wait = awaitable.joined()
     else:
+        check_awaitable(awaitable)
         wait = _Running(awaitable)
     wait.claim()
     return wait

@@ -26,6 +26,7 @@ class Scheduler(Constructible):
         self.event_count: i64 = 0
         self.fingerprint: i64 = 1
         self.is_halted: bool = False
+        self.budget: i64 = 0  # of `run`. An event that took long sets it to 0
         self.heap: EventHeap = EventHeap()
         self.tracer: Tracer | None = None
         self.stage: int | None = None  # of initialization, while that is under way
@@ -73,9 +74,9 @@ class Scheduler(Constructible):
 
     def run(self, limit: i64, events: i64) -> bool:
         """Step at most `events` times, or until halted. Return False once nothing more is due."""
-        for _ in range(events):
-            if self.is_halted:
-                break
+        self.budget = events
+        while self.budget > 0 and not self.is_halted:
+            self.budget -= 1
             if not self.step(limit):
                 return False
         return True

@@ -47,6 +47,12 @@ class Task(Event):
     def name(self) -> str:
         return "a task" if self.coroutine is None else str(self.coroutine.__name__)
 
+    @property
+    def waits_for(self) -> str:
+        if self.wait is not None and self.wait.is_waiting:
+            return self.wait.describe()
+        return f"t={self.scheduler.scale.text(self.due)}s" if self.pending else "nothing"
+
     def start(self) -> None:
         """Run it up to its first wait."""
         self.scope.keep(self)

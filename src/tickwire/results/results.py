@@ -26,6 +26,7 @@ class Rows(NamedTuple):
     series: SeriesView | SavedSeries
     models: dict[str, tuple[str, ...]]  # by path, the names of a component's class and its bases
     outages: Sequence[tuple[str, float, float | None]] = ()  # place, start, end if it is over
+    blocked: Sequence[str] = ()  # for each task that can never go on, what it waits for
 
 
 class Graph(NamedTuple):

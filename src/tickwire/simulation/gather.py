@@ -2,6 +2,7 @@
 
 from tickwire.components.calls import call_hook
 from tickwire.components.world import World
+from tickwire.kernel.task import tasks_of
 from tickwire.stats.recorder import Selection, selects
 
 
@@ -39,3 +40,29 @@ def models(world: World) -> dict[str, tuple[str, ...]]:
             lineages[model] = tuple([base.__name__ for base in model.__mro__])
         by_path[path] = lineages[model]
     return by_path
+
+
+def outages(world: World) -> list[tuple[str, float, float | None]]:
+    """Return the place, start and end of each outage, in seconds. One that lasts has no end."""
+    scale = world.scheduler.scale
+    rows: list[tuple[str, float, float | None]] = []
+    for place, start, end in world.outages:
+        rows.append((place, scale.seconds(start), scale.seconds(end)))
+    for place, start in world.down_since.items():
+        rows.append((place, scale.seconds(start), None))
+    return rows
+
+
+def blocked(world: World) -> list[str]:
+    """Say what each task waits for, if no event is left that could end its wait."""
+    if world.scheduler.heap.peek() is not None:
+        return []
+    return [
+        f"{path}: {task.name}() waits for {task.waits_for}"
+        for path, scope in [
+            ("the simulation", world.scope),
+            *[(path, component._scope) for path, component in world.components.items()],
+        ]
+        if scope.task_count and scope.held is None
+        for task in tasks_of(scope)
+    ]

@@ -63,7 +63,7 @@ class Simulation:
         self.places: dict[tuple[str, str], Place] = {}
         """By component and parameter, the line of a scenario that set it."""
         self._scalars = scalars
-        self._series = SeriesStore()
+        self.series_store = SeriesStore()
         self._pauses = 0
         self._reason = "not run yet"
         self._is_busy = False
@@ -94,6 +94,11 @@ class Simulation:
     def wires(self) -> list[Wire]:
         """The wires between ports."""
         return wires_of(list(self.world.components.values()))
+
+    @property
+    def reason(self) -> str:
+        """Why the latest run ended."""
+        return self._reason
 
     @property
     def is_paused(self) -> bool:
@@ -193,7 +198,7 @@ class Simulation:
 
     def stream_series(self, folder: str | os.PathLike[str]) -> None:
         """Keep series in a temporary file in `folder` from now on, so that memory stays flat."""
-        self._series.move_to_disk(Path(folder))
+        self.series_store.move_to_disk(Path(folder))
 
     def advance(
         self,
@@ -230,13 +235,15 @@ class Simulation:
     def results(self) -> Results:
         """Return the results so far."""
         world, scale = self.world, self._scale
-        self._series.add(world.recorder.drain())
+        self.series_store.add(world.recorder.drain())
         rows = Rows(
             flows=[flow.row(scale) for flow in world.ledger.flows.values()],
             drops=[(*key, count) for key, count in world.ledger.drops.items()],
             scalars=gather.scalar_columns(world, self._scalars),
-            series=self._series.view(list(world.recorder.series), scale),
+            series=self.series_store.view(list(world.recorder.series), scale),
             models=gather.models(world),
+            outages=gather.outages(world),
+            blocked=gather.blocked(world),
         )
         return Results(
             seed=self.seed,
@@ -263,7 +270,7 @@ class Simulation:
             if limit != NEVER:
                 scheduler.now = limit
         if recorder.buffered() >= _ROWS_PER_CHUNK:
-            self._series.add(recorder.drain())
+            self.series_store.add(recorder.drain())
 
     def _interrupt(self) -> None:
         self._reason, self._scheduler.is_halted = _INTERRUPTED, True
