@@ -158,7 +158,6 @@ TWO = "a: Router; b: Router;"
         ("network Nett {}", "no NED file defines the network Net. Did you mean 'Nett'?"),
         (network("\na: Ruoter;"), "net.ned:2: the type Ruoter is unknown"),
         (network("a: Router { numAps = 1; }"), "no parameter numAps. Did you mean 'numApps'?"),
-        (network("a: Router { numApps = n; }", head="int n = 1;"), "Did you mean parent.n?"),
         (network("", head="\nint n;"), "net.ned:2: Net (Net) needs a value for n"),
         (network("", head="double t @unit(s) = 1m;"), "Net.t: cannot convert m to s"),
         (network("", head="int a = b; int b = a;"), "refers to itself"),

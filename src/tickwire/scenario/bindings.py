@@ -57,7 +57,10 @@ class Binder:
     def plan(self, type: ComponentType, outer: Scope, depth: int) -> Plan:
         plan = self.plans.get((type, outer, depth))
         if plan is None:
-            found = _candidates(outer, type.declarations, depth)
+            roots = [Cursor(block.root, depth, rank) for rank, block in enumerate(type.patterns)]
+            inner = outer.joined(roots)
+            inner = inner.joined(inner.renamed(type.renames))
+            found = _candidates(inner, type.declarations, depth)
             for name, assignment in type.assignments.items():
                 found.setdefault(name, []).insert(0, (assignment, depth))
             bindings = {}
@@ -65,8 +68,7 @@ class Binder:
                 has_default = declaration.default is not REQUIRED
                 if name in found and (binding := self._choose(found[name], has_default)):
                     bindings[name] = binding
-            roots = [Cursor(block.root, depth, rank) for rank, block in enumerate(type.patterns)]
-            plan = self.plans[type, outer, depth] = Plan(type, outer.joined(roots), bindings)
+            plan = self.plans[type, outer, depth] = Plan(type, inner, bindings)
         return plan
 
     def type_name(self, scope: Scope, own: Assignment | None, depth: int) -> Binding | None:

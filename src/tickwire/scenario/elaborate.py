@@ -24,6 +24,7 @@ class Elaborator:
 
     def __init__(self, library: Library, tree: Tree) -> None:
         self.library, self.tree = library, tree
+        tree.is_old = library.built_ins.is_old
         self._own_type_names: dict[int, Assignment] = {}
         self._channel_types: dict[Channel, ComponentType] = {}
         tree.functions["hasModule"] = lambda *given: bool(self._first_available_or_empty(*given))

@@ -1,18 +1,18 @@
 """The keys that had no effect: hidden by another line, misspelt, or matching nothing."""
 
-from difflib import SequenceMatcher
 from typing import Final
 
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.scenario.bindings import Binder
+from tickwire.scenario.inet3 import TELLING_KEYS
 from tickwire.scenario.modules import Module
 from tickwire.scenario.patterns import segments
+from tickwire.scenario.source import misspelt
 from tickwire.scenario.table import rows
 from tickwire.scenario.types import BUILT_IN, Assignment
 
 SETTINGS: Final = "--set"  # the section of what the caller sets; no ini section has this name
 
-_SURELY_MISSPELT: Final = 0.85  # difflib's likeness; sendIntervall has 0.96, destAddr 0.76
 _MOST_HINTS: Final = 50
 _INNER_NAMES: Final = ("app", "channel", "ppp", "pppg$o", "queue", "status")
 
@@ -46,8 +46,12 @@ class _Unmatched:
         plans, self._problems = binder.plans.values(), root.tree.problems
         self._parameters = {name for plan in plans for name in plan.type.declarations}
         self._modules = {root.name, *(module.name for module in root.descendants()), *_INNER_NAMES}
-        for row in rows().values():
-            self._parameters.update(["typename"], row.takes, row.free, row.fixed)
+        for row in [
+            *rows().values(),
+            *{id(p.type): p.type.row for p in plans if p.type.row}.values(),
+        ]:
+            self._parameters.update(["typename"], row.takes, row.free, row.fixed, row.renames)
+            self._modules.update(old.partition(".")[0] for old in row.renames)
             self._modules.update(row.parts, row.inert_parts)
         # For each key whose last name no type has, the parameters of the modules that it reaches.
         self._reached: dict[Assignment, set[str]] = {}
@@ -70,14 +74,14 @@ class _Unmatched:
 
     def _refuse_misspelling(self, line: Assignment) -> None:
         written = segments(line.key)[-1]
-        for name in sorted(self._reached[line]):
-            likeness = SequenceMatcher(None, written.lower(), name.lower())
-            if likeness.real_quick_ratio() >= _SURELY_MISSPELT <= likeness.ratio():
-                hint = did_you_mean(written, sorted(self._reached[line]))
-                raise InputError(f"there is no parameter {written}", line.place, hint)
+        if meant := misspelt(written, sorted(self._reached[line])):
+            hint = f"Did you mean {meant!r}?"
+            raise InputError(f"there is no parameter {written}", line.place, hint)
 
     def _hint(self, line: Assignment) -> str:
         *path, parameter = segments(line.key)
+        if parameter in TELLING_KEYS and parameter not in self._parameters:
+            return "That is INET 3's name, and the network is written for INET 4"
         for name in (step.partition("[")[0] for step in path):
             if name.isidentifier() and name not in self._modules:
                 return did_you_mean(name, sorted(self._modules)) or f"No module is named {name}"

@@ -1,25 +1,19 @@
-"""Finding NED files, and the type that a name means in one of them."""
+"""The type that a name means in a NED file."""
 
-import os
-import re
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
-from typing import Final, Protocol
+from typing import Protocol
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.scenario import limits
-from tickwire.scenario.ned import Block, NedFile, parse_ned
+from tickwire.scenario.ned import Block
+from tickwire.scenario.ned_files import NedFiles
 from tickwire.scenario.patterns import compile_pattern
-from tickwire.scenario.source import read_text
 from tickwire.scenario.types import ComponentType, Site
-
-_DEFINITION: Final = re.compile(r"\b(?:simple|module|network|channel)(?:interface)?\s+(\w+)")
-_COMMENT: Final = re.compile(r"//.*")
 
 
 class BuiltIns(Protocol):
     """The types that need no NED file."""
+
+    is_old: bool  # they are INET 3's
 
     def names(self) -> dict[str, str]:
         """Return each type's last name and its full one."""
@@ -31,93 +25,11 @@ class BuiltIns(Protocol):
         """Return the type with this last name, or refuse it."""
 
 
-class NedFiles:
-    """The NED files round an ini file. They are found and parsed only as far as needed."""
-
-    def __init__(self, folder: Path, ned_path: list[Path], built_ins: BuiltIns) -> None:
-        self._is_built_in = built_ins.owns
-        self._rings = _rings(folder, ned_path)
-        self._index: list[dict[str, list[Path]]] = []
-        self._texts: dict[Path, str] = {}
-        self._parsed: dict[Path, NedFile] = {}
-        self._seen: set[Path] = set()
-
-    def defining(self, name: str, near_only: bool = False) -> Iterator[list[Site]]:
-        """Yield the top-level definitions of a name: first those beside the ini file."""
-        for index in islice(self._indices(), 1 if near_only else None):
-            files = [self._parse(path) for path in index.get(name, [])]
-            files = [file for file in files if not self._is_built_in(f"{file.package}.{name}")]
-            yield [Site(d, file) for file in files for d in file.definitions if d.name == name]
-
-    def names(self) -> list[str]:
-        return [name for index in self._indices() for name in index]
-
-    def nearest_files(self) -> list[NedFile]:
-        """Parse the files beside the ini file, since a syntax error can hide a definition."""
-        next(self._indices())
-        return [self._parse(path) for path in self._nearest]
-
-    def _indices(self) -> Iterator[dict[str, list[Path]]]:
-        position = 0
-        while position < len(self._index) or self._read_ring():
-            yield self._index[position]
-            position += 1
-
-    def _read_ring(self) -> bool:
-        ring = next(self._rings, None)
-        if ring is None:
-            return False
-        if not self._index:
-            self._nearest = ring
-        index: dict[str, list[Path]] = {}
-        for path in ring:
-            if path.resolve() not in self._seen:
-                self._seen.add(path.resolve())
-                text = self._texts[path] = read_text(path)
-                for name in set(_DEFINITION.findall(_COMMENT.sub("", text))):
-                    index.setdefault(name, []).append(path)
-        self._index.append(index)
-        return True
-
-    def _parse(self, path: Path) -> NedFile:
-        if path not in self._parsed:
-            self._parsed[path] = parse_ned(self._texts[path], str(path))
-        return self._parsed[path]
-
-
-def _rings(folder: Path, ned_path: list[Path]) -> Iterator[list[Path]]:
-    """Yield lists of NED files, ever farther from the ini file's folder."""
-    yield _ned_files(folder, 1)
-    for root in [*ned_path, folder, *_project_folders(folder)]:
-        yield _ned_files(root, limits.NED_FOLDERS)
-
-
-def _ned_files(root: Path, most_folders: int) -> list[Path]:
-    found: list[Path] = []
-    for parent, folders, files in islice(os.walk(root), most_folders):
-        folders[:] = sorted(name for name in folders if name[0] != ".")
-        found += [Path(parent, n) for n in sorted(files) if n.endswith(".ned") and n[0] != "."]
-    return found
-
-
-def _project_folders(folder: Path) -> list[Path]:
-    start = folder.resolve()
-    for root in [start, *start.parents]:
-        if (listing := root / ".nedfolders").is_file():
-            lines = [line.strip() for line in read_text(listing).splitlines()]
-            return [root / line for line in lines if line and line[0] not in "-#"]
-    for root in [start, *start.parents]:
-        if root.name == "simulations":
-            return [root, root.parent / "src"]
-    packages = [root for root in start.parents if (root / "package.ned").is_file()]
-    return packages[-1:]
-
-
 class Library:
     """Resolves type names by NED's rules."""
 
-    def __init__(self, folder: Path, ned_path: list[Path], built_ins: BuiltIns) -> None:
-        self._files, self._built_ins = NedFiles(folder, ned_path, built_ins), built_ins
+    def __init__(self, files: NedFiles, built_ins: BuiltIns) -> None:
+        self._files, self.built_ins = files, built_ins
         self._types: dict[int, ComponentType] = {}
         self._unfinished: set[int] = set()
         self._resolved: dict[tuple[str, int, bool], ComponentType] = {}
@@ -150,8 +62,8 @@ class Library:
         """Return the type that a `typename` names, wherever it is defined."""
         key = (name, 0, True)
         if key not in self._resolved:
-            if self._built_ins.owns(name) or (site := self._anywhere(name, place)) is None:
-                self._resolved[key] = self._built_ins.get(name.rpartition(".")[2], place)
+            if self.built_ins.owns(name) or (site := self._anywhere(name, place)) is None:
+                self._resolved[key] = self.built_ins.get(name.rpartition(".")[2], place)
             else:
                 self._resolved[key] = self._type_of(site)
         return self._resolved[key]
@@ -190,20 +102,27 @@ class Library:
                     )
             changed = ComponentType(base.name, base.kind, base)
             changed.apply(body, site.file.path, skip_unknown=by_like)
+            added = [
+                line
+                for block in changed.patterns[len(base.patterns) :]
+                for line in block.assignments
+            ]
+            for each in {*changed.assignments.values(), *added} - {*base.assignments.values()}:
+                each.is_in_body = True
             self._with_body[base, body] = changed
         return self._with_body[base, body]
 
     def _resolve(self, name: str, site: Site, place: Place, by_like: bool) -> ComponentType:
         if inner := self._inner(name, site):
             return self._type_of(inner)
-        built_in = self._built_ins.names().get(name)
+        built_in = self.built_ins.names().get(name)
         imports = site.file.imports
         wildcards = [compile_pattern(spec) for spec in imports if "*" in spec]
         candidates = [spec for spec in imports if spec.rpartition(".")[2] == name]
         candidates += [f"{site.file.package}.{name}".lstrip(".")]
         for candidate in [name] if "." in name else candidates:
-            if self._built_ins.owns(candidate):
-                return self._built_ins.get(candidate.rpartition(".")[2], place)
+            if self.built_ins.owns(candidate):
+                return self.built_ins.get(candidate.rpartition(".")[2], place)
             is_own_package = candidate not in imports
             if found := self._qualified(candidate, place, bool(built_in) and is_own_package):
                 return self._type_of(found)
@@ -216,7 +135,7 @@ class Library:
         if by_like:
             return self.unimported(name, place)
         if built_in.partition(".")[0] in tops if built_in else self._may_be_inets(name, tops):
-            return self._built_ins.get(name, place)
+            return self.built_ins.get(name, place)
         raise self._unknown(name, site, place)
 
     def _may_be_inets(self, name: str, tops: set[str]) -> bool:
@@ -226,9 +145,9 @@ class Library:
         self._files.nearest_files()
         last = name.rpartition(".")[2]
         elsewhere = self._anywhere(last, place)
-        full = _qualified_name(elsewhere) if elsewhere else self._built_ins.names().get(last)
+        full = _qualified_name(elsewhere) if elsewhere else self.built_ins.names().get(last)
         inner = [d.name for d in (site.outer or site).definition.inner_types]
-        known = [*self._built_ins.names(), *self._files.names(), *inner]
+        known = [*self.built_ins.names(), *self._files.names(), *inner]
         hint = f"Import it: 'import {full};'" if full else did_you_mean(last, known)
         return InputError(f"unknown type {name}", place, hint or "Check its import, and ned-path")
 
@@ -250,7 +169,7 @@ class Library:
     def _anywhere(self, name: str, place: Place) -> Site | None:
         if "." in name:
             return self._qualified(name, place, False)
-        rings = self._files.defining(name, near_only=name in self._built_ins.names())
+        rings = self._files.defining(name, near_only=name in self.built_ins.names())
         return next((_only(ring, place) for ring in rings if ring), None)
 
     def _type_of(self, site: Site) -> ComponentType:

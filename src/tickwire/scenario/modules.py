@@ -28,6 +28,7 @@ class Tree:
     def __init__(self, binder: Binder, seed: int, expand: Callable[[str], str]) -> None:
         self.binder, self.seed, self.expand = binder, seed, expand
         self.problems = Problems()
+        self.is_old = False  # written for INET 3, and so for OMNeT++ 5 or older
         self.size = self.loop_turns = 0
         self.is_uniform = True  # so far, nothing could make modules of one plan differ in size
         # Counts the reads of values that may differ between modules with the same scope.
@@ -173,6 +174,7 @@ class Module:
         self._values[name] = _IN_PROGRESS
         try:
             context = ModuleContext(self.ancestor(binding.depth), place, self.variables, self, name)
+            context.is_in_body = binding.assignment.is_in_body
             result = how(binding.tree(), context)
             declaration = self.type.declarations[name]
             return result if how is fold else coerce(result, declaration.kind, declaration.unit)
@@ -224,7 +226,7 @@ class Module:
 class ModuleContext(Context):
     """What an expression sees in `module`, when it is evaluated for `purpose` of `owner`."""
 
-    __slots__ = ("_owner", "_purpose", "_stream", "module")
+    __slots__ = ("_owner", "_purpose", "_stream", "is_in_body", "module")
 
     def __init__(
         self,
@@ -236,6 +238,7 @@ class ModuleContext(Context):
     ) -> None:
         self.module, self.place, self.variables = module, place, variables or {}
         self._owner, self._purpose = owner, purpose
+        self.is_in_body = False
         self._stream: RandomStream | None = None
 
     def random(self) -> RandomStream:
@@ -258,7 +261,7 @@ class ModuleContext(Context):
 
     def _resolve(self, reference: Node) -> Node:
         kind, names, indices = reference
-        module = self.module
+        module = self._holder_of(names[0])
         for name, index in zip(names[:-1], indices, strict=False):
             module = self._enter(module, name, index)
         name, index = names[-1], indices[-1]
@@ -283,6 +286,16 @@ class ModuleContext(Context):
             hint = did_you_mean(name, module.type.declarations) or "If it is text, put it in quotes"
         raise InputError(f"{module.path} has no parameter {name}", hint=hint)
 
+    def _holder_of(self, name: str) -> Module:
+        """In a submodule's body, OMNeT++ 5 meant the parent's names, and 6 means its own."""
+        own, parent = self.module, self.module.parent
+        if not (self.is_in_body and parent and _has(parent, name)):
+            return own
+        if _has(own, name) and name != self._purpose and not own.tree.is_old:
+            return own
+        own.tree.particular_reads += 1
+        return parent
+
     def _enter(self, module: Module, name: str, index: Node) -> Module:
         if name in ("this", "parent"):
             return module if name == "this" else _above(module, 1)
@@ -301,6 +314,10 @@ class ModuleContext(Context):
             hint = did_you_mean(name, [*module.children, *module.type.gates])
             raise InputError(f"{module.path} has no submodule or gate {name}", hint=hint)
         return len(module.gate_vector(name.partition("$")[0]))
+
+
+def _has(module: Module, name: str) -> bool:
+    return name in module.type.declarations or name in module.children or name in module.type.gates
 
 
 def _above(module: Module, levels: int) -> Module:

@@ -6,8 +6,9 @@ is done once for all of them.
 """
 
 import re
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache, reduce
 from itertools import product
 from typing import Any, Final, NamedTuple
 
@@ -96,6 +97,14 @@ class Branch:
                 branch.leaves.setdefault(name, []).append(item)
             else:
                 branch.wild_leaves.append((compile_pattern(name), item))
+
+    def graft(self, path: str, branch: "Branch") -> None:
+        """Make a module's plain path lead to a branch of another trie too."""
+        *owner, name = segments(path)
+        parent = self
+        for segment in owner:
+            parent = parent._children.get(segment) or parent._grow(segment)
+        parent.exact.setdefault(name, {}).setdefault(None, []).append(branch)
 
     def _grow(self, segment: str) -> "Branch":
         child = self._children[segment] = Branch(loops=segment == "**")
@@ -209,6 +218,19 @@ class Scope:
 
     def joined(self, cursors: list[Cursor]) -> "Scope":
         return self._shared(self.cursors.union(cursors)) if cursors else self
+
+    def renamed(self, renames: Mapping[str, str]) -> list[Cursor]:
+        """Return cursors that lead to each new path whatever leads to its old one."""
+        roots: dict[tuple[int, int], Branch] = defaultdict(Branch)
+        for old, new in renames.items():
+            *steps, name = old.split(".")
+            scope = reduce(Scope.step, steps, self)
+            for _, (_, depth, rank), item in scope.matches([name]) if name else ():
+                roots[depth, rank].add(new, item)
+            for branch, depth, rank in () if name else scope.cursors:
+                if not branch.loops or Cursor(branch, depth, rank) not in self.cursors:
+                    roots[depth, rank].graft(new, branch)
+        return [Cursor(root, *origin) for origin, root in roots.items()]
 
     def _shared(self, cursors: frozenset[Cursor]) -> "Scope":
         if cursors not in self._known:

@@ -12,6 +12,7 @@ from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.expression import Formula, distribution, evaluate_as
 from tickwire.scenario.functions import DISTRIBUTIONS
 from tickwire.scenario.inet.rows import UNSET, InetType, Slot
+from tickwire.scenario.inet3 import TYPE_NAMES
 from tickwire.scenario.modules import Module, ModuleContext
 from tickwire.scenario.ned import parse_expression
 from tickwire.scenario.patterns import full_name
@@ -102,6 +103,8 @@ class Reader:
         declaration = module.type.declarations[name]
         if name in row.takes:
             value = self.volatile(module, name) if declaration.volatile else module.value(name)
+            if self._tree.is_old and name.endswith("Class"):
+                value = TYPE_NAMES.get(value, value)
             if isinstance(value, str) and "addr" in row.takes[name]:
                 value = _without_network(value, module.ancestor(0).name)
             keywords[row.takes[name]] = accepted(module, name, value, module.place_of(name))

@@ -18,17 +18,19 @@ from tickwire.scenario.builder import Builder
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.functions import beside
+from tickwire.scenario.inet3 import TYPE_NAMES
 from tickwire.scenario.ini import GENERAL, Entry, IniFile
 from tickwire.scenario.iterations import REPETITION, Study, holds
 from tickwire.scenario.keys import SETTINGS, review_keys
 from tickwire.scenario.library import Library
 from tickwire.scenario.modules import MissingValue, Tree
+from tickwire.scenario.ned_files import NedFiles
 from tickwire.scenario.options import SWITCHES, option_name, review_options
 from tickwire.scenario.problems import each_of
 from tickwire.scenario.recording import selection
 from tickwire.scenario.script import schedule_scripts
 from tickwire.scenario.source import located
-from tickwire.scenario.table import InetTypes
+from tickwire.scenario.table import InetTypes, is_inet3
 from tickwire.scenario.types import Assignment, Patterns
 
 _RUN_FILTER: Final = Place("the run filter")
@@ -60,7 +62,7 @@ class Scenario:
         self._check_runnable()
         self.study = Study(entries)
         self.unrolled = self.study.unroll(self.options)
-        self._libraries: dict[tuple[Path, ...], Library] = {}
+        self._libraries: dict[tuple[tuple[Path, ...], str], Library] = {}
 
     def runs(self, filter: str | None = None) -> list["Run"]:
         """Return all runs, or those that fit a list ("0,3..5") or a condition ("$size > 100")."""
@@ -74,10 +76,14 @@ class Scenario:
             raise InputError(f"no run of {self.config} fits {filter}", _RUN_FILTER, "Loosen it")
         return chosen
 
-    def library(self, ned_path: tuple[Path, ...]) -> Library:
-        if ned_path not in self._libraries:
-            self._libraries[ned_path] = Library(self.ini.path.parent, list(ned_path), InetTypes())
-        return self._libraries[ned_path]
+    def library(self, ned_path: tuple[Path, ...], network: str) -> Library:
+        if (ned_path, network) not in self._libraries:
+            old = InetTypes(is_old=True)
+            files = NedFiles(self.ini.path.parent, list(ned_path), old.owns)
+            used = files.types_under(network, {*old.names(), *TYPE_NAMES})
+            is_old = is_inet3(used, (line.key for line in self.parameter_lines))
+            self._libraries[ned_path, network] = Library(files, old if is_old else InetTypes())
+        return self._libraries[ned_path, network]
 
     def other_configs(self) -> str:
         """Return a hint to choose another config, if there are any."""
@@ -189,9 +195,9 @@ class Run:
         for error in scenario.option_review.refusals:
             problems.add(error)
         with problems:
-            elaborator = Elaborator(scenario.library(self._ned_path()), tree)
-            named_at = scenario.options["network"].place
-            root = elaborator.network(self.all_variables["network"], named_at)
+            network = self.all_variables["network"]
+            elaborator = Elaborator(scenario.library(self._ned_path(), network), tree)
+            root = elaborator.network(network, scenario.options["network"].place)
             builder = Builder(elaborator, root, net)
             builder.build()
             schedule_scripts(builder)

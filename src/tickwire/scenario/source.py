@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Final
 
@@ -11,6 +13,7 @@ from lark import Lark, Transformer, UnexpectedInput, UnexpectedToken
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.scenario import limits
 
+_SURELY_MISSPELT: Final = 0.85  # difflib's likeness; sendIntervall has 0.96, destAddr 0.76
 _WORD: Final = re.compile(r"\w{1,40}|[-<>]{1,4}|.", re.DOTALL)
 _TERMINAL_WORDS: Final = {
     "NAME": "a name",
@@ -47,6 +50,13 @@ def located(error: InputError, place: Place, subject: str = "") -> InputError:
     if subject:
         error.cause = f"{subject}: {error.cause}"
     return error
+
+
+def misspelt(word: str, candidates: Iterable[str]) -> str:
+    """Return the candidate that `word` is surely a slip for, or ""."""
+    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
+    near = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=_SURELY_MISSPELT)
+    return by_lower_case[near[0]] if near else ""
 
 
 def make_parser(grammars: list[str], starts: list[str], builder: Transformer[Any, Any]) -> Lark:

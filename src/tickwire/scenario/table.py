@@ -2,15 +2,17 @@
 
 import pkgutil
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from typing import Final
 
-from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.errors import InputError, Place
 from tickwire.results.omnetpp import INET_NAMES
-from tickwire.scenario import inet
+from tickwire.scenario import inet, inet3
 from tickwire.scenario.inet.rows import NO_XML, UNSET, InetType
 from tickwire.scenario.ned import parse_expression
+from tickwire.scenario.source import misspelt
 from tickwire.scenario.types import (
     BUILT_IN,
     Assignment,
@@ -43,11 +45,23 @@ def rows() -> dict[str, InetType]:
     return table
 
 
-class InetTypes:
-    """The table, as the NED library asks for it."""
+@cache
+def _old_rows() -> dict[str, InetType]:
+    return inet3.old_rows(rows())
 
-    def __init__(self) -> None:
-        self._names = {name: f"{row.package}.{name}" for name, row in rows().items()}
+
+class InetTypes:
+    """The table of INET 4, or of INET 3, as the NED library asks for it."""
+
+    def __init__(self, is_old: bool = False) -> None:
+        self.is_old = is_old
+        self.rows = _old_rows() if is_old else rows()
+        self._newer = inet3.EARLY_4_NAMES | (inet3.TYPE_NAMES if is_old else {})
+        self._names = {
+            name: f"{row.package}.{name}"
+            for name in (*self.rows, *self._newer)
+            if (row := self.rows.get(self._newer.get(name, name)))
+        }
         self._made: dict[str, ComponentType] = {}
 
     def names(self) -> dict[str, str]:
@@ -57,18 +71,32 @@ class InetTypes:
         return bool(_OWN_PACKAGES.match(qualified_name))
 
     def get(self, name: str, place: Place) -> ComponentType:
-        if name not in rows():
+        if name not in self._names:
             problem = f"the type {name or repr(name)} is unknown, or not modelled by tickwire"
-            hint = did_you_mean(name, rows()) or "'tickwire check --types' lists those that are"
+            hint = "'tickwire check --types' lists those that are"
+            if inet3.TYPE_NAMES.get(name) in self.rows:
+                hint = f"The network is written for INET 4, which calls it {inet3.TYPE_NAMES[name]}"
+            elif near := misspelt(name, self._names):
+                hint = f"Did you mean {near!r}?"
             raise InputError(problem, place, hint)
         if name not in self._made:
-            self._made[name] = _make(name, rows()[name])
+            model = self._newer.get(name, name)
+            self._made[name] = make_type(self._names[name], model, self.rows[model])
         return self._made[name]
 
 
-def _make(name: str, row: InetType) -> ComponentType:
-    made = ComponentType(f"{row.package}.{name}", "channel" if row.role == "channel" else "module")
-    made.model, made.row = name, row
+def is_inet3(type_names: set[str], keys: Iterable[str]) -> bool:
+    """Tell the version of INET from the types that a network uses, or else from its ini keys."""
+    if not type_names.isdisjoint([*inet3.TYPE_NAMES, "LifecycleController"]):
+        return True
+    if not type_names.isdisjoint(inet3.TYPE_NAMES.values()):
+        return False
+    return any(key.endswith(inet3.TELLING_KEYS) for key in keys)
+
+
+def make_type(name: str, model: str, row: InetType) -> ComponentType:
+    made = ComponentType(name, "channel" if row.role == "channel" else "module")
+    made.model, made.row, made.renames = model, row, row.renames
     for parameter, ours in row.takes.items():
         assert row.model
         param = row.model.parameters()[ours]

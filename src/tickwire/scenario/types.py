@@ -1,5 +1,6 @@
 """NED types with their inheritance worked out, and the assignments that give values."""
 
+from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -25,12 +26,13 @@ class Declaration(NamedTuple):
 class Assignment:
     """A line that gives a value: in NED (then `section` is None) or in an ini file."""
 
-    __slots__ = ("is_default", "key", "order", "place", "section", "source")
+    __slots__ = ("is_default", "is_in_body", "key", "order", "place", "section", "source")
 
     def __init__(
         self, key: str, source: str | Node, place: Place, order: int, section: str | None = None
     ) -> None:
         self.is_default = False
+        self.is_in_body = False  # of a submodule or a channel
         if isinstance(source, Node) and source[:2] == ("call", "default") and source.operands:
             self.is_default, source = True, source.operands[0]
         elif isinstance(source, Node) and source[:2] in [
@@ -94,6 +96,7 @@ class ComponentType:
         self.name, self.kind = name, kind
         self.model: str | None = base.model if base else None
         self.row: Any = base.row if base else None
+        self.renames: Mapping[str, str] = base.renames if base else {}
         self.declarations: dict[str, Declaration] = dict(base.declarations) if base else {}
         self.assignments: dict[str, Assignment] = dict(base.assignments) if base else {}
         self.gates: dict[str, GateType] = dict(base.gates) if base else {}
@@ -118,13 +121,16 @@ class ComponentType:
         for tag, _, text in tags:
             pairs = zip_longest(text.split(","), self.display.get(tag.strip(), []), fillvalue="")
             self.display[tag.strip()] = [new.strip() or old for new, old in pairs]
+        patterns = list(block.patterns)
         for line in block.parameters:
-            if line.kind or line.name in self.declarations or not skip_unknown:
+            if not line.kind and line.name in self.renames:
+                patterns.append(line)
+            elif line.kind or line.name in self.declarations or not skip_unknown:
                 self._apply_parameter(line, Place(file, line.line))
-        if block.patterns:
+        if patterns:
             assignments = [
                 Assignment(line.name, line.value, Place(file, line.line), order)
-                for order, line in enumerate(block.patterns)
+                for order, line in enumerate(patterns)
                 if line.value
             ]
             self.patterns.append(Patterns(assignments))

@@ -38,6 +38,7 @@ TYPES: Final = {
         role="PPP interface",
         lines={"queue.packetCapacity": "default(10000)"},
         parts={"queue": Slot("DropTailQueue", "queue"), "ppp": Slot("Ppp")},
+        renames={"ppp.queue.": "queue."},  # until INET 4.2
         build=_add_interface,
     ),
     "Ppp": InetType(
