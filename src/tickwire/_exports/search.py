@@ -1,3 +1,5 @@
 from tickwire.simulation.faults.schedule import Faults
+from tickwire.study.search.search import Counterexample, search
+from tickwire.study.search.space import FaultSpace
 
-__all__ = ["Faults"]
+__all__ = ["Counterexample", "FaultSpace", "Faults", "search"]

@@ -1,0 +1,3 @@
+from tickwire.study.environment import Environment
+
+__all__ = ["Environment"]

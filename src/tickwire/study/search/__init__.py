@@ -1,0 +1,1 @@
+"""The search for faults under which an invariant fails."""
