@@ -69,6 +69,9 @@ class Mobility(Model):
         """After `advance(time)`: until when is it sure to stay within `radius` of here?"""
         return time
 
+    def jump_to(self, x: float, y: float, z: float) -> None:
+        """Called when what it moves has been put elsewhere. A formula takes no notice."""
+
     # For its owner
 
     def begin(self, random: RandomStream, time: float = 0.0, path: str = "") -> None:
@@ -224,6 +227,10 @@ class LegMobility(Mobility):
                     hint="Give it an area to move in; next_leg() must begin a leg or a rest",
                 )
         _follow_leg(self, time)
+
+    def jump_to(self, x: float, y: float, z: float) -> None:
+        self.x, self.y, self.z = x, y, z
+        self._from, self._leg_start = (x, y, z), self.time
 
     def stays_within(self, radius: float, time: float) -> float:
         speed = distance(self._velocity[0], self._velocity[1], self._velocity[2])

@@ -1,0 +1,1 @@
+"""Distributed algorithms in synchronous rounds, on a graph that changes."""

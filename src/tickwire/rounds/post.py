@@ -1,0 +1,288 @@
+"""Takes messages from `send` to `on_message`, and accounts for every one."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.impairments import LOSS_REASON, LOST
+from tickwire.components.world import World
+from tickwire.kernel.errors import InputError
+from tickwire.kernel.random import RandomStream
+from tickwire.rounds.adjacency import OUT
+from tickwire.rounds.engines import Carrier
+from tickwire.rounds.graph import Graph
+from tickwire.rounds.hooks import call_with
+from tickwire.rounds.mailroom import Mailroom
+from tickwire.rounds.message import Flight, Message
+
+if TYPE_CHECKING:
+    from tickwire.rounds.node import Node
+
+NO_LINK: Final = "no link"
+NODE_DOWN: Final = "node down"
+NODE_REMOVED: Final = "node removed"
+RESTARTED: Final = "topology restarted"
+_ASK_ENGINE: Final = 0
+
+
+@mypyc_attr(serializable=True)
+class Post:
+    """A message waits in the outbox until the next round picks it up, and needs its link from then.
+
+    A `send_all` becomes a copy for each out-neighbour at that moment, and is counted only then.
+    """
+
+    def __init__(self, world: World, graph: Graph, path: str, round_ticks: i64) -> None:
+        self.engine: Any = None
+        self.round: i64 = -1  # the latest that has begun
+        self.in_flight: i64 = 0
+        self.sent: i64 = 0
+        self.received: i64 = 0
+        self.digest: i64 = 0  # of who sent and received, for the fingerprint
+        self.random: RandomStream = RandomStream(world.seed, f"{path}/engine")
+        self._world: World = world
+        self._graph: Graph = graph
+        self._round_ticks: i64 = round_ticks
+        self._outbox: list[Message] = []
+        self._collected: list[Message] = []
+        self._retries: list[Message] = []
+        self._flights: dict[int, list[Flight]] = {}  # by the round in which they are due
+        self._mailroom: Mailroom = Mailroom()
+        self._receivers: list[Node] = []
+        self._losses_checked: i64 = 0
+        # What the engine said at the start of this round.
+        self._fixed_delay: i64 = 1
+        self._loss: float = 0.0
+
+    def send(self, message: Message) -> None:
+        sender = message._sender
+        message._round = self.round
+        if not (sender._scope.is_open or sender._is_waiting):
+            self._count_sent(sender, 1)
+            self._drop(sender, NODE_DOWN)
+            return
+        self._outbox.append(message)
+        if message._destination is not None:
+            self._count_sent(sender, 1)
+
+    def begin_round(self) -> None:
+        """Empty the mailboxes, and set aside what was sent so far: the rest waits a round."""
+        self.round += 1
+        self._empty_mailboxes()
+        self._collect()
+
+    def deliver_due(self) -> None:
+        engine = self.engine
+        self._fixed_delay, self._loss = engine._fixed_delay() or _ASK_ENGINE, engine.loss
+        if self._flights:
+            self._land(engine.check_continuity)
+        self._pick_up()
+        if self._mailroom.messages:
+            self._receivers = self._mailroom.sort(self._graph.by_slot)
+            removals = self._graph.removals
+            for receiver in self._receivers:
+                self._serve(receiver, removals)
+
+    def end_round(self) -> None:
+        """Let a carrier set off now, so that it can still make the next round."""
+        if isinstance(self.engine, Carrier):
+            self._collect()
+            self._pick_up()
+
+    def arrive(self, message: Message, receiver: Node) -> None:
+        """Take back from a carrier what it has brought, to be delivered in the next round."""
+        self.in_flight += 1
+        self._fly(Flight(message, receiver, self.round + 1))
+
+    def mailbox(self, node: Node) -> list[Message]:
+        return self._mailroom.mail(node._mail_start, node._mail_read)
+
+    def is_quiet(self) -> bool:
+        if self.in_flight or self._outbox:
+            return False
+        return not isinstance(self.engine, Carrier) or self.engine._is_quiet()
+
+    def under_way(self) -> list[tuple[Message, Node | None, int | None]]:
+        """Return each message with its receiver and due round, as far as those are known yet."""
+        found: list[tuple[Message, Node | None, int | None]] = []
+        for due in sorted(self._flights):
+            for flight in self._flights[due]:
+                found.append((flight.message, flight.receiver, due))
+        delay = self.engine._fixed_delay()
+        for message in self._collected + self._retries + self._outbox:
+            found.append((message, message._destination, delay and self.round + delay))
+        return found
+
+    def discard_all(self) -> None:
+        self._empty_mailboxes()
+        for message, receiver, _ in self.under_way():
+            if receiver is not None:
+                self._drop(message._sender, RESTARTED)
+        self._outbox, self._collected, self._retries, self._flights = [], [], [], {}
+        self.round = -1
+        self.engine._restart()
+
+    def count_copies(self, sender: Node, copies: i64) -> None:
+        if self._world.recorder.is_recording():
+            sender._messages_sent += copies
+            self.sent += copies
+
+    def _count_sent(self, sender: Node, copies: i64) -> None:
+        self._world.ledger.created += copies
+        self.in_flight += copies
+        self.count_copies(sender, copies)
+
+    def _collect(self) -> None:
+        if self._retries or self._outbox:
+            self._collected = self._collected + self._retries + self._outbox
+            self._retries, self._outbox = [], []
+
+    def _pick_up(self) -> None:
+        messages, self._collected = self._collected, []
+        is_carried, links = isinstance(self.engine, Carrier), self._graph.links
+        is_plain = self._fixed_delay == 1 and self._loss == 0.0 and self._world.impairments is None
+        for message in messages:
+            sender, destination = message._sender, message._destination
+            self.digest = (self.digest * 1_000_003 + message._sender_slot + 1) & 0xFFFFFFFF
+            if destination is not None:
+                if self._has_link(message, destination):
+                    self._dispatch(message, [destination], is_carried)
+            elif sender._is_removed:
+                self._count_sent(sender, 1)
+                self._drop(sender, NODE_REMOVED)
+            elif is_plain:
+                row = links.pairs.rows[message._sender_slot]
+                self._count_sent(sender, self._mailroom.add_for_all(message, row))
+            else:
+                receivers = links.neighbors(sender, OUT)
+                self._count_sent(sender, len(receivers))
+                self._dispatch(message, receivers, is_carried)
+
+    def _dispatch(self, message: Message, receivers: list[Node], is_carried: bool) -> None:
+        if is_carried:
+            # The carrier counts its own packets, which take the copies' place in the ledger.
+            self._world.ledger.created -= len(receivers)
+            self.in_flight -= len(receivers)
+            self.engine._carry(message, receivers)
+            return
+        for receiver in receivers:
+            delay = self._delay(message, receiver)
+            if delay == 1:
+                self._mailroom.add(message, receiver._slot)
+            elif delay != LOST:
+                self._fly(Flight(message, receiver, self.round + delay - 1))
+
+    def _delay(self, message: Message, receiver: Node) -> i64:
+        """Return the rounds that a copy takes, or deal with its loss and return LOST."""
+        delay = self._fixed_delay
+        if self._loss > 0.0 and self.random.random() < self._loss:
+            delay = LOST
+        elif delay == _ASK_ENGINE:
+            delay = _checked_delay(self.engine, self.engine.delay_of(message, receiver))
+        if delay == LOST:
+            self._fail(message, receiver, "lost")
+            return LOST
+        impairments = self._world.impairments
+        if impairments is None:
+            return delay
+        extra = impairments.extra_delay(message._sender._scope.path, receiver._scope.path)
+        if extra == LOST:
+            self._fail(message, receiver, LOSS_REASON)
+            return LOST
+        return delay - (-extra // self._round_ticks)
+
+    def _fly(self, flight: Flight) -> None:
+        flights = self._flights.get(flight.due)
+        if flights is None:
+            flights = self._flights[flight.due] = []
+        flights.append(flight)
+
+    def _land(self, checks_continuity: bool) -> None:
+        is_carried = isinstance(self.engine, Carrier)
+        for flight in self._flights.pop(self.round, []):
+            message, receiver = flight.message, flight.receiver
+            if (
+                self._has_ends(message, receiver)
+                if is_carried
+                else self._has_link(message, receiver)
+            ):
+                self._mailroom.add(message, receiver._slot)
+        if checks_continuity and self._losses_checked != self._graph.links.losses:
+            self._losses_checked = self._graph.links.losses
+            for due in sorted(self._flights):
+                flights = self._flights[due]
+                self._flights[due] = [f for f in flights if self._has_link(f.message, f.receiver)]
+
+    def _has_ends(self, message: Message, receiver: Node) -> bool:
+        if message._sender._is_removed or receiver._is_removed:
+            self._drop(message._sender, NODE_REMOVED)
+            return False
+        return True
+
+    def _has_link(self, message: Message, receiver: Node) -> bool:
+        """Tell whether a copy can go on. If not, it has been dropped or set to be tried again."""
+        if not self._has_ends(message, receiver):
+            return False
+        if self._graph.links.leads(message._sender, receiver):
+            return True
+        self._fail(message, message._sender, NO_LINK)
+        return False
+
+    def _serve(self, receiver: Node, removals: i64) -> None:
+        graph, ledger, hooks = self._graph, self._world.ledger, receiver._hooks
+        assert hooks is not None
+        hook = hooks.on_message
+        is_counted = self._world.recorder.is_recording()
+        self.digest = (self.digest * 1_000_003 + receiver._slot + receiver._mail_end) & 0xFFFFFFFF
+        for message in self._mailroom.mail(receiver._mail_start, receiver._mail_end):
+            receiver._mail_read += 1
+            if graph.removals != removals and not self._has_ends(message, receiver):
+                self._mailroom.strike(receiver)
+                continue
+            if not receiver._is_up:
+                self._fail(message, receiver, NODE_DOWN)
+                self._mailroom.strike(receiver)
+                continue
+            self.in_flight -= 1
+            ledger.consumed += 1
+            if is_counted:
+                receiver._messages_received += 1
+                self.received += 1
+            if hook is not None:
+                call_with(receiver, "on_message", hook, message)
+            if graph.notices.wants_messages:
+                graph.notices.for_listeners("message", (message, receiver))
+                graph.notices.tell()
+
+    def _empty_mailboxes(self) -> None:
+        for node in self._receivers:
+            for _ in range(node._mail_end - node._mail_read):
+                self._drop(node, "a handler raised")
+            node._mail_start = node._mail_read = node._mail_end = 0
+        self._receivers = []
+        self._mailroom.clear()
+
+    def _fail(self, message: Message, place: Node, reason: str) -> None:
+        life = message._retried_in_life
+        if life is not None and life == message._sender._life:
+            self._retries.append(message)
+        else:
+            self._drop(place, reason)
+
+    def _drop(self, place: Node, reason: str) -> None:
+        self.in_flight -= 1
+        self._world.ledger.count_drop(place._scope.path, reason)
+
+
+def _checked_delay(engine: object, delay: Any) -> i64:
+    if delay is None:
+        return LOST
+    if not hasattr(delay, "__index__") or delay < 1:
+        raise InputError(
+            f"{type(engine).__name__}.delay_of() returned {delay!r}",
+            hint="Return a whole number of rounds, 1 or more, or None to lose the message",
+        )
+    return operator.index(delay)
