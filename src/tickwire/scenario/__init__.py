@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from tickwire.net.network import Network
 from tickwire.scenario.runs import Run, Scenario
@@ -16,13 +16,15 @@ def load(
     run: int = 0,
     seed: int | None = None,
     settings: Mapping[str, object] | None = None,
+    modules: Iterable[type] = (),
 ) -> Network:
     """Return the network of one run of an ini file's config, not yet initialized.
 
-    `settings` are ini keys and values that come before the file's. Lines without effect are
-    reported as warnings, and what cannot be honoured raises InputError.
+    `settings` are ini keys and values that come before the file's. `modules` are classes for the
+    types of the same names. Lines without effect are reported as warnings, and what cannot be
+    honoured raises InputError.
     """
-    (chosen,) = Scenario(path, config, settings).runs(str(int(run)))
+    (chosen,) = Scenario(path, config, settings, modules).runs(str(int(run)))
     net = chosen.build(seed)
     for note in chosen.notes:
         warnings.warn(note, stacklevel=2)

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from tickwire.components.port import Port
 from tickwire.kernel.errors import InputError, Place
 from tickwire.net.link import Channel
 from tickwire.net.network import Network
 from tickwire.scenario.elaborate import Elaborator
-from tickwire.scenario.links import Hops, in_series, trace
+from tickwire.scenario.links import Hops, in_series, trace, wire_keywords
 from tickwire.scenario.modules import Gate, Module
 from tickwire.scenario.parts import Part
 from tickwire.scenario.reader import Reader
@@ -25,6 +26,7 @@ class Builder:
         self.parts: dict[Module, Part] = {}  # the nodes and global modules
         self.refused: set[Module] = set()
         self.interfaces: dict[Gate, Part] = {}
+        self.ports: dict[Gate, Port] = {}  # of users' own modules
         self.links: dict[Gate, Any] = {}
         self.script_holders: list[Module] = []
         self.placed: list[tuple[Any, dict[str, Place]]] = []
@@ -35,7 +37,7 @@ class Builder:
         self._later.append((action, arguments))
 
     def build(self) -> None:
-        if self.root.type.model:
+        if self.root.type.model and self.root.type.row.role != "component":
             raise InputError(f"a network cannot extend {self.root.type.model}", self.root.place)
         problems = self.root.tree.problems
         are_globals_sound = not problems.count
@@ -47,7 +49,11 @@ class Builder:
                 self.refused.add(module)
                 are_globals_sound &= self.parts[module].settings.row.role != "global"
         # What is sound is built even so, since building finds further things to refuse.
-        for role, add in [("global", Part.build), ("node", self._add_node)]:
+        for role, add in [
+            ("global", Part.build),
+            ("node", self._add_node),
+            ("component", Part.build),
+        ]:
             before = problems.count
             for module, part in self.parts.items():
                 if part.settings.row.role == role and module not in self.refused:
@@ -62,6 +68,9 @@ class Builder:
             if gate not in self.links and (gate.target or gate.is_fed):
                 with problems:
                     self._link(gate)
+        for gate in self.ports:
+            with problems:
+                self._wire(gate)
         problems.raise_any()
         for action, arguments in self._later:
             with problems:
@@ -84,7 +93,7 @@ class Builder:
                     (module.folded if declaration.volatile else module.value)(name)
             return
         settings = self.reader.settings(module)
-        if settings.row.role not in ("node", "global"):
+        if settings.row.role not in ("node", "global", "component"):
             problem = (
                 f"a {module.type.short_name} is modelled only inside a StandardHost or a Router"
             )
@@ -129,6 +138,18 @@ class Builder:
             link.channels[1].change(**with_defaults(home))
         if any(hop and hop.is_disabled for hop in there + back):
             link.cut()  # as in INET, neither end has a carrier then
+
+    def _wire(self, gate: Gate) -> None:
+        starts, far = trace(gate)
+        hops = [self.hops.at(start) for start in starts]
+        if far in self.interfaces:
+            problem = f"{gate} is connected to {far}, and a host takes only other hosts' frames"
+            raise InputError(problem, gate.place, "Make your module an application of a host")
+        if starts and far in self.ports and not any(hop and hop.is_disabled for hop in hops):
+            try:
+                self.ports[gate].connect_to(self.ports[far], **wire_keywords(hops, gate))
+            except InputError as error:
+                raise located(error, gate.place) from None
 
     def find(self, path: str, start: Module) -> Module | None:
         """Return the module at a path, which is relative to `start` if it begins with . or ^."""

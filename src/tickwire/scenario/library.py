@@ -1,13 +1,24 @@
 """The type that a name means in a NED file."""
 
-from typing import Protocol
+from typing import Any, Final, Protocol
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.scenario import limits
 from tickwire.scenario.ned import Block
 from tickwire.scenario.ned_files import NedFiles
 from tickwire.scenario.patterns import compile_pattern
+from tickwire.scenario.python_classes import PythonClasses
 from tickwire.scenario.types import ComponentType, Site
+
+# C++ classes that add nothing to what NED says.
+_IDLE_CLASSES: Final = (
+    "cModule",
+    "Module",
+    "NodeBase",
+    "cDatarateChannel",
+    "cDelayChannel",
+    "cIdealChannel",
+)
 
 
 class BuiltIns(Protocol):
@@ -24,12 +35,15 @@ class BuiltIns(Protocol):
     def get(self, name: str, place: Place) -> ComponentType:
         """Return the type with this last name, or refuse it."""
 
+    def bind(self, type: ComponentType, model: Any, place: Place) -> None:
+        """Make a Python class the behaviour of a type."""
+
 
 class Library:
     """Resolves type names by NED's rules."""
 
-    def __init__(self, files: NedFiles, built_ins: BuiltIns) -> None:
-        self._files, self.built_ins = files, built_ins
+    def __init__(self, files: NedFiles, classes: PythonClasses, built_ins: BuiltIns) -> None:
+        self._files, self._classes, self.built_ins = files, classes, built_ins
         self._types: dict[int, ComponentType] = {}
         self._unfinished: set[int] = set()
         self._resolved: dict[tuple[str, int, bool], ComponentType] = {}
@@ -63,7 +77,8 @@ class Library:
         key = (name, 0, True)
         if key not in self._resolved:
             if self.built_ins.owns(name) or (site := self._anywhere(name, place)) is None:
-                self._resolved[key] = self.built_ins.get(name.rpartition(".")[2], place)
+                own = self._python_type(name, place)
+                self._resolved[key] = own or self.built_ins.get(name.rpartition(".")[2], place)
             else:
                 self._resolved[key] = self._type_of(site)
         return self._resolved[key]
@@ -196,8 +211,34 @@ class Library:
         result = ComponentType(_qualified_name(site), definition.kind, base)
         result.apply(definition.block, site.file.path)
         result.sites.append(site)
+        self._give_behaviour(result, site)
         self._types[key] = result
         return result
+
+    def _give_behaviour(self, type: ComponentType, site: Site) -> None:
+        """Bind a type to the Python class that has its name, or the name in its @class."""
+        definition = site.definition
+        place = site.at(definition.line)
+        named = definition.block.properties.get("class", "").rpartition("::")[2]
+        if named in _IDLE_CLASSES or named == type.model or not (named or type.kind == "simple"):
+            return
+        if type.kind != "channel" and (
+            model := self._classes.find(named or definition.name, place)
+        ):
+            self.built_ins.bind(type, model, place)
+        elif named:
+            type.row, type.has_own_class = None, True
+        elif type.row and type.row.model and not self.built_ins.names().get(str(type.model)):
+            self.built_ins.bind(type, type.row.model, place)  # it may declare more parameters
+
+    def _python_type(self, name: str, place: Place) -> ComponentType | None:
+        """Return the type of a Python class that no NED file declares."""
+        model = None if name in self.built_ins.names() else self._classes.find(name, place)
+        if model is None:
+            return None
+        found = ComponentType(name, "simple")
+        self.built_ins.bind(found, model, place)
+        return found
 
 
 def _qualified_name(site: Site) -> str:

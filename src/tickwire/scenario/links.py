@@ -50,6 +50,9 @@ class Hops:
         return hop
 
     def of(self, channel: Module) -> Hop:
+        if channel.type.has_own_class:
+            problem = f"the channel {channel.type.short_name} is written in C++"
+            raise InputError(problem, channel.place, "Leave its @class out")
         if channel.type.model is None:
             problem = f"the channel {channel.type.short_name} extends none of ned's channels"
             raise InputError(problem, channel.place, "Add 'extends ned.DatarateChannel' to it")
@@ -69,3 +72,18 @@ def in_series(hops: list[Hop | None], start: Gate, place: Place) -> dict[str, An
         hint = "PPP needs exactly one, as in <--> { datarate = 10Mbps; } <-->"
         raise InputError(problem, place, hint)
     return {**rated[0], "delay": math.fsum(keywords.get("delay", 0) for keywords in channels)}
+
+
+def wire_keywords(hops: list[Hop | None], start: Gate) -> dict[str, float]:
+    """Return the delay and rate of the wire between two ports that does what the hops do."""
+    channels = [hop.keywords for hop in hops if hop]
+    rates = [keywords["rate"] for keywords in channels if keywords.get("rate")]
+    if len(rates) > 1:
+        raise InputError(f"the path from {start} has {len(rates)} channels with a data rate")
+    if any(value for keywords in channels for name, value in keywords.items() if "error" in name):
+        hint = "Leave ber and per out, and lose messages in your module"
+        raise InputError(
+            f"the path from {start} has errors, which only hosts' links model", hint=hint
+        )
+    delay = math.fsum(keywords.get("delay", 0) for keywords in channels)
+    return {"delay": delay, "rate": sum(rates)}

@@ -91,7 +91,7 @@ class NedFiles:
 def _rings(folder: Path, ned_path: list[Path]) -> Iterator[list[Path]]:
     """Yield lists of NED files, ever farther from the ini file's folder."""
     yield _ned_files(folder, 1)
-    for root in [*ned_path, folder, *_project_folders(folder)]:
+    for root in [*ned_path, folder, *project_folders(folder)]:
         yield _ned_files(root, limits.NED_FOLDERS)
 
 
@@ -103,7 +103,7 @@ def _ned_files(root: Path, most_folders: int) -> list[Path]:
     return found
 
 
-def _project_folders(folder: Path) -> list[Path]:
+def project_folders(folder: Path) -> list[Path]:
     start = folder.resolve()
     for root in [start, *start.parents]:
         if (listing := root / ".nedfolders").is_file():

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
+from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError, Place
 from tickwire.scenario.display import display_tag
 from tickwire.scenario.modules import Gate
@@ -20,10 +23,13 @@ class Part:
     """A node, a module beside the nodes, or a module at any depth inside one of those.
 
     `module` may be that of another part with the very same settings, so take `path`, `name` and
-    `index` from here. `made` is what `build` returned.
+    `index` from here. `made` is what `build` returned, and `instance` what `make` did.
     """
 
-    __slots__ = ("_inside", "builder", "index", "made", "module", "owner", "settings", "slot")
+    __slots__ = (
+        *("_inside", "builder", "index", "instance", "made"),
+        *("module", "owner", "settings", "slot"),
+    )
 
     def __init__(
         self, builder: Builder, settings: Settings, owner: Part | None, slot: str, index: int | None
@@ -31,6 +37,7 @@ class Part:
         self.builder, self.settings, self.module = builder, settings, settings.module
         self.owner, self.slot, self.index = owner, slot, index
         self.made: Any = None
+        self.instance: Any = None
         self._inside: dict[str, list[Part]] = {}
 
     @property
@@ -139,8 +146,22 @@ class Part:
             error.component = self.path
             error.written_at(self.settings.places.get(error.parameter, self.module.place))
             raise
+        for name in self.settings.row.fields:
+            setattr(made, snake_case(name), self._field(name))
         self.builder.placed.append((made, self.settings.places))
+        self.instance = made
         return made
+
+    def _field(self, name: str) -> Any:
+        kind, unit, is_volatile = self.module.type.declarations[name][:3]
+        if not is_volatile:
+            return deepcopy(self.value(name))  # modules that are alike share their values
+        value = self.volatile(name)
+        if kind in ("int", "double"):
+            return Param(..., unit, volatile=True).accept(value)
+        if callable(value):
+            raise self.refusal(name, f"a {kind} cannot vary from use to use", "Make it a number")
+        return value
 
     def build(self) -> Any:
         """Run the row's `build`, or else build each of the parts."""
@@ -162,3 +183,7 @@ class Part:
         for slot in self.settings.built_slots:
             for part in self.all(slot):
                 part.build()
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()

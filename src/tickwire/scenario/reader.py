@@ -49,14 +49,13 @@ class Settings(NamedTuple):
 
 def row_of(module: Module) -> InetType:
     """Return a module's row in the table of INET's types, or refuse it."""
-    kind, model = module.type, module.type.model
-    if model is None or "class" in kind.properties:
-        problem = f"{module.path} is a {kind.short_name}, whose behaviour is written in C++"
-        raise InputError(
-            problem,
-            module.place,
-            "Use only compound modules and the INET types that tickwire models",
-        )
+    kind = module.type
+    if kind.row is None:
+        name = kind.properties.get("class", kind.short_name).rpartition("::")[2]
+        place = kind.sites[-1].at(kind.sites[-1].definition.line) if kind.sites else module.place
+        problem = f"the behaviour of {kind.short_name} is written in C++, which tickwire cannot run"
+        hint = f"Write it in Python, as 'class {name}(tw.Component):' in a file beside this one"
+        raise InputError(problem, place, hint)
     row: InetType = kind.row
     return row
 

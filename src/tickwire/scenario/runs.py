@@ -4,7 +4,7 @@ import gc
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -24,13 +24,15 @@ from tickwire.scenario.iterations import REPETITION, Study, holds
 from tickwire.scenario.keys import SETTINGS, review_keys
 from tickwire.scenario.library import Library
 from tickwire.scenario.modules import MissingValue, Tree
-from tickwire.scenario.ned_files import NedFiles
+from tickwire.scenario.ned_files import NedFiles, project_folders
 from tickwire.scenario.options import SWITCHES, option_name, review_options
+from tickwire.scenario.own_types import AllTypes
 from tickwire.scenario.problems import each_of
+from tickwire.scenario.python_classes import PythonClasses
 from tickwire.scenario.recording import selection
 from tickwire.scenario.script import schedule_scripts
 from tickwire.scenario.source import located
-from tickwire.scenario.table import InetTypes, is_inet3
+from tickwire.scenario.table import is_inet3
 from tickwire.scenario.types import Assignment, Patterns
 
 _RUN_FILTER: Final = Place("the run filter")
@@ -45,8 +47,9 @@ class Scenario:
         path: str | os.PathLike[str],
         config: str | None = None,
         settings: Mapping[str, object] | None = None,
+        modules: Iterable[type] = (),
     ) -> None:
-        self.ini = IniFile(Path(path))
+        self.ini, self.modules = IniFile(Path(path)), list(modules)
         self.config = config or GENERAL
         entries = [
             Entry(key.strip(), _as_text(value), Place(f"{SETTINGS} {key}"), SETTINGS)
@@ -78,11 +81,12 @@ class Scenario:
 
     def library(self, ned_path: tuple[Path, ...], network: str) -> Library:
         if (ned_path, network) not in self._libraries:
-            old = InetTypes(is_old=True)
-            files = NedFiles(self.ini.path.parent, list(ned_path), old.owns)
+            old, folder = AllTypes(is_old=True), self.ini.path.parent
+            files = NedFiles(folder, list(ned_path), old.owns)
             used = files.types_under(network, {*old.names(), *TYPE_NAMES})
-            is_old = is_inet3(used, (line.key for line in self.parameter_lines))
-            self._libraries[ned_path, network] = Library(files, old if is_old else InetTypes())
+            types = old if is_inet3(used, (e.key for e in self.parameter_lines)) else AllTypes()
+            classes = PythonClasses([folder, *ned_path, *project_folders(folder)], self.modules)
+            self._libraries[ned_path, network] = Library(files, classes, types)
         return self._libraries[ned_path, network]
 
     def other_configs(self) -> str:

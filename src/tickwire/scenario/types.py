@@ -96,6 +96,7 @@ class ComponentType:
         self.name, self.kind = name, kind
         self.model: str | None = base.model if base else None
         self.row: Any = base.row if base else None
+        self.has_own_class: bool = base.has_own_class if base else False  # in C++
         self.renames: Mapping[str, str] = base.renames if base else {}
         self.declarations: dict[str, Declaration] = dict(base.declarations) if base else {}
         self.assignments: dict[str, Assignment] = dict(base.assignments) if base else {}
@@ -112,7 +113,7 @@ class ComponentType:
     @property
     def is_compound(self) -> bool:
         """Whether it is a user's type that only holds other modules."""
-        return self.model is None and self.kind in ("module", "network")
+        return self.kind in ("module", "network") and not (self.model or self.has_own_class)
 
     def apply(self, block: Block, file: str, skip_unknown: bool = False) -> None:
         """Add a block's declarations and assignments to those inherited."""

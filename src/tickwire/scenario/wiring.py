@@ -135,7 +135,7 @@ class Wiring:
         for module in [self._parent, *self._parent.submodules()]:
             is_inside = module is self._parent
             for name, declared in module.type.gates.items():
-                if declared.is_loose or (module.type.model and name not in module.gates):
+                if declared.is_loose or (declared.place is None and name not in module.gates):
                     continue
                 for outer in module.gate_vector(name):
                     gate = outer.inner_side() if is_inside else outer

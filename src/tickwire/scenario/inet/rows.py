@@ -57,6 +57,7 @@ class InetType(NamedTuple):
     needs: str = ""  # a part that its node must have, such as "udp"
     gates: Mapping[str, str | GateType] = {}  # a str is the size of a vector of inout gates
     converts: Mapping[str, Callable[[Any], Any]] = {}  # by INET's name, its value to the model's
+    fields: tuple[str, ...] = ()  # parameters of a user's NED type that become attributes
     renames: Mapping[str, str] = {}  # older paths of parameters (or, ending in ".", of modules)
     statistics: Mapping[str, str | None] = {}  # ours to INET's; None if INET has no such one
     build: Callable[[Part], Any] | None = None  # without it, each of its parts is built in turn
