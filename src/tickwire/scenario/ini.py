@@ -89,6 +89,9 @@ class IniFile:
             and any(line.key == "network" for line in self.entries(name))
         ]
 
+    def is_extended(self, config: str) -> bool:
+        return any(config in self._order(name, ())[1:] for name in self.sections)
+
     def entries(self, config: str) -> list[Entry]:
         """Return the lines that a config sees, in the order in which they are tried."""
         self._require(config, Place(str(self.path)))

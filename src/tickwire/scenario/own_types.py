@@ -12,6 +12,7 @@ from tickwire.scenario.inet.rows import PATHS, InetType, application
 from tickwire.scenario.parts import Part, snake_case
 from tickwire.scenario.table import InetTypes, make_type
 from tickwire.scenario.types import REQUIRED, ComponentType
+from tickwire.space.mobility import Mobility
 
 _PORT_KINDS: Final[dict[str, dict[str, Any]]] = {
     "input": {"sends": None},
@@ -62,19 +63,9 @@ class AllTypes(InetTypes):
             return model.__name__, InetType("", "queue", model, build=Part.make)
         if issubclass(model, Component):
             return model.__name__, InetType("", "component", model, build=_add_component)
-        for name, row in self.rows.items():
-            if (
-                row.model
-                and row.build
-                and row.role == "mobility"
-                and _is_mobility(model, row.model)
-            ):
-                return name, row
+        if issubclass(model, Mobility):
+            return "StationaryMobility", self.rows["StationaryMobility"]
         raise InputError(f"tickwire has no place for a {model.__name__} in a scenario", place)
-
-
-def _is_mobility(model: type, known: type) -> bool:
-    return known.__name__ == "StationaryMobility" and issubclass(model, known.__mro__[1])
 
 
 def _check_is_free(model: type, written: str, place: Place) -> None:

@@ -4,7 +4,7 @@ import gc
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from tickwire.kernel.time import TimeScale
 from tickwire.net.network import Network
 from tickwire.scenario.bindings import Binder
 from tickwire.scenario.builder import Builder
+from tickwire.scenario.display import place_modules
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.functions import beside
@@ -34,6 +35,7 @@ from tickwire.scenario.script import schedule_scripts
 from tickwire.scenario.source import located
 from tickwire.scenario.table import is_inet3
 from tickwire.scenario.types import Assignment, Patterns
+from tickwire.simulation.display import Display
 
 _RUN_FILTER: Final = Place("the run filter")
 _RUN_RANGE: Final = re.compile(r"(\d{1,9})(?:\s*(?:\.\.|-)\s*(\d{1,9}))?")
@@ -167,11 +169,16 @@ class Run:
         limits = [self._option(key, "double", "s") for key in ("cpu-time-limit", "real-time-limit")]
         return min((limit for limit in limits if limit is not None and limit > 0), default=None)
 
-    def build(self, seed: int | None = None) -> Network:
-        """Return the network, not yet initialized, and fill `notes`."""
+    def build(
+        self, seed: int | None = None, inspect: Callable[[Builder], object] | None = None
+    ) -> Network:
+        """Return the network, not yet initialized, and fill `notes`.
+
+        `inspect` is handed the builder before it begins, and so also if the run is refused.
+        """
         try:
             with _collector_paused():
-                return self._build(seed)
+                return self._build(seed, inspect)
         except InputError as error:
             is_incomplete = any(isinstance(each, MissingValue) for each in each_of(error))
             others = self.scenario.other_configs() if self.scenario.config == GENERAL else ""
@@ -186,7 +193,7 @@ class Run:
                 problem, Place(str(self.scenario.ini.path)), "Look for a circle"
             ) from None
 
-    def _build(self, seed: int | None) -> Network:
+    def _build(self, seed: int | None, inspect: Callable[[Builder], object] | None) -> Network:
         scenario = self.scenario
         net = self._empty_network(self.seed if seed is None else seed)
         keys = [
@@ -203,7 +210,10 @@ class Run:
             elaborator = Elaborator(scenario.library(self._ned_path(), network), tree)
             root = elaborator.network(network, scenario.options["network"].place)
             builder = Builder(elaborator, root, net)
+            if inspect:
+                inspect(builder)
             builder.build()
+            place_modules(root, net.sim.world.shared(Display))
             schedule_scripts(builder)
             self.notes = [*scenario.option_review.notes, *review_keys(binder, root)]
         problems.raise_any()
