@@ -39,6 +39,24 @@ class Scalar(Statistic):
 
 
 @mypyc_attr(serializable=True)
+class Counter(Statistic):
+    """Counts occurrences. Its series has the count so far."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "")
+        self.count: i64 = 0
+
+    def add(self) -> None:
+        if self.recorder.is_recording():
+            self.count += 1
+            if self.series >= 0:
+                self.recorder.write(self.series, float(self.count))
+
+    def summary(self) -> list[tuple[str, float]]:
+        return [("count", float(self.count))]
+
+
+@mypyc_attr(serializable=True)
 class PacketCounter(Statistic):
     """Counts packets and their bytes. Its series has the size of each."""
 

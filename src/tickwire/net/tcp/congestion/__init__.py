@@ -1,0 +1,1 @@
+"""Congestion controls: the interface, and the six that are built in."""

@@ -1,0 +1,159 @@
+"""A host's connections and listeners, and the segments that belong to none."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.calls import trace, world_of
+from tickwire.kernel.errors import InputError
+from tickwire.net.address import Address
+from tickwire.net.ports import EPHEMERAL_PORTS, FIRST_EPHEMERAL_PORT
+from tickwire.net.tcp.congestion.choice import make_control
+from tickwire.net.tcp.connection import TIME_WAIT, Connection
+from tickwire.net.tcp.listener import TcpListener
+from tickwire.net.tcp.segment import ACK, RST, SYN, Segment
+from tickwire.net.tcp.socket import TcpSocket
+from tickwire.net.tcp.usage import Usage
+
+if TYPE_CHECKING:
+    from tickwire.net.tcp.layer import Tcp
+
+_SEQUENCE_CLOCK_RATE: Final = 250_000.0  # RFC 9293, 3.4.1
+
+
+@mypyc_attr(serializable=True)
+class Table:
+    """It stands apart from `Tcp`, so that calls to it stay direct if a user subclasses that."""
+
+    def __init__(self, tcp: Tcp) -> None:
+        self.tcp: Tcp = tcp
+        self.connections: dict[tuple[Address, int], Connection] = {}
+        self._listeners: dict[int, TcpListener] = {}
+        self._latest: Connection | None = None
+        self._ephemeral_count: i64 = 0
+        self._sequence_floor: i64 = 0
+
+    def connect(
+        self, usage: Usage, address: Address, port: i64, local_port: int | None, control: Any
+    ) -> TcpSocket:
+        number = self._free_port(address, port) if local_port is None else i64(local_port)
+        if not self._make_way(address, port, number):
+            raise InputError(f"port {number} is connected to {address.name}:{port} already")
+        return self._open(TcpSocket(usage, number, address, port), control).socket
+
+    def listen(self, usage: Usage, port: i64, address: Address | None, control: Any) -> TcpListener:
+        taken = self._listeners.get(port)
+        if taken is not None:
+            raise InputError(f"TCP port {port} is in use by {taken.usage.application.path}")
+        listener = self._listeners[port] = TcpListener(usage, port, address, control)
+        usage.listeners.append(listener)
+        return listener
+
+    def stop_listening(self, listener: TcpListener) -> None:
+        del self._listeners[listener.port]
+
+    def find(self, address: Address, port: i64, local_port: i64) -> Connection | None:
+        connection = self._latest
+        if connection is not None:
+            socket = connection.socket
+            is_same = socket.remote_port == port and socket.local_port == local_port
+            if is_same and socket.remote_address is address:
+                return connection
+        connection = self._latest = self.connections.get((address, port << 16 | local_port))
+        return connection
+
+    def forget(self, connection: Connection) -> None:
+        del self.connections[_key(connection.socket)]
+        self._latest = None
+        self._sequence_floor = max(self._sequence_floor, connection.sender.next + 1)
+
+    def initial_sequence_number(self) -> i64:
+        """Above all that ended connections used, so that none of their segments can mislead."""
+        scheduler = world_of(self.tcp).scheduler
+        clock = i64(scheduler.scale.seconds(scheduler.now) * _SEQUENCE_CLOCK_RATE)
+        return max(clock, self._sequence_floor)
+
+    def send(self, segment: Segment) -> None:
+        tcp = self.tcp
+        if tcp._scope.is_traced:
+            trace(tcp, "send", "", repr(segment))
+        tcp.host.ip.send(segment)
+
+    def deliver(self, segment: Segment) -> None:
+        tcp = self.tcp
+        if tcp._scope.is_traced:
+            trace(tcp, "process", "", repr(segment))
+        connection = self.find(segment.source, segment.source_port, segment.destination_port)
+        is_call = segment.flags & (SYN | ACK | RST) == SYN
+        if is_call and connection is not None and _gives_way(connection, segment):
+            connection.end()
+            connection = None
+        if connection is None:
+            self._answer(segment, is_call)
+            return
+        segment.consume(tcp)
+        grown = connection.receive(segment)
+        if segment.flow is not None:
+            segment.flow.count_delivered(grown, segment.sent_tick, world_of(tcp).scheduler.now)
+
+    def refuse(self, segment: Segment) -> None:
+        """Answer with a reset that the segment's sender will accept."""
+        if segment.flags & RST:
+            return
+        if segment.flags & ACK:
+            reset = Segment(self.tcp, segment.source, segment.ack, RST)
+        else:
+            reset = Segment(self.tcp, segment.source, 0, RST | ACK)
+            reset.ack = segment.end()
+        reset.source = segment.destination
+        reset.source_port, reset.destination_port = segment.destination_port, segment.source_port
+        self.send(reset)
+
+    def _answer(self, segment: Segment, is_call: bool) -> None:
+        listener = self._listeners.get(segment.destination_port) if is_call else None
+        if listener is None or listener.address not in (None, segment.destination):
+            segment.drop(self.tcp, "no connection")
+            self.refuse(segment)
+            return
+        segment.consume(self.tcp)
+        socket = TcpSocket(listener.usage, listener.port, segment.source, segment.source_port)
+        socket.listener = listener
+        self._open(socket, listener.congestion_control).answer(segment)
+
+    def _open(self, socket: TcpSocket, choice: Any) -> Connection:
+        control = make_control(self.tcp.congestion_control if choice is None else choice)
+        socket.nagle_enabled = self.tcp.nagle_enabled
+        connection = socket.connection = Connection(self, socket, control)
+        self.connections[_key(socket)] = connection
+        socket.usage.sockets[socket] = None
+        return connection
+
+    def _free_port(self, address: Address, port: i64) -> i64:
+        for _ in range(EPHEMERAL_PORTS):
+            number = FIRST_EPHEMERAL_PORT + self._ephemeral_count % EPHEMERAL_PORTS
+            self._ephemeral_count += 1
+            if number not in self._listeners and self._make_way(address, port, number):
+                return number
+        raise InputError(
+            f"all {EPHEMERAL_PORTS} ephemeral ports are connected to {address.name}:{port}",
+            hint="Open connections no faster than they close",
+        )
+
+    def _make_way(self, address: Address, port: i64, local_port: i64) -> bool:
+        """Return whether these ports are free, or only lingered in TIME_WAIT and are free now."""
+        connection = self.find(address, port, local_port)
+        if connection is not None and connection.is_leftover():
+            connection.abort()
+            return True
+        return connection is None
+
+
+def _key(socket: TcpSocket) -> tuple[Address, int]:
+    return socket.remote_address, socket.remote_port << 16 | socket.local_port
+
+
+def _gives_way(connection: Connection, syn: Segment) -> bool:
+    """A new call may end TIME_WAIT (RFC 1122, 4.2.2.13)."""
+    return connection.phase == TIME_WAIT and syn.seq >= connection.receiver.next
