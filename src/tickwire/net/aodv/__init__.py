@@ -1,0 +1,1 @@
+"""Ad hoc on-demand distance vector routing (RFC 3561)."""

@@ -1,0 +1,1 @@
+"""Batteries, what drains them and what charges them."""

@@ -1,0 +1,251 @@
+"""Stores of energy. Left out: voltage, self-discharge, ageing and losses in charging."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, ClassVar, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.calls import refusal, world_of
+from tickwire.components.component import Component
+from tickwire.components.param import Param
+from tickwire.components.stage import Stage
+from tickwire.components.world import World
+from tickwire.kernel import units
+from tickwire.kernel.errors import InputError
+from tickwire.kernel.time import NEVER
+from tickwire.kernel.timer import Timer
+from tickwire.stats.statistics import Statistic
+
+_LAST_PRIORITY: Final = 1  # what happens at the instant a battery runs out is still powered
+
+
+@mypyc_attr(serializable=True)
+class Account(Statistic):
+    """Integrates power when asked, so time alone costs no event. Energies are in joules."""
+
+    def __init__(self) -> None:
+        super().__init__("residual_energy_capacity", "J")
+        self.lowest: float = -math.inf
+        self.highest: float = math.inf
+        self.consumption: float = 0.0
+        self.generation: float = 0.0
+        self.settled: float = 0.0
+        self.alarm: Alarm | None = None
+        self._consumed: float = 0.0  # since the warm-up
+        self._since: i64 = 0
+
+    def charge(self) -> float:
+        scheduler = self.recorder.scheduler
+        elapsed = scheduler.scale.seconds(scheduler.now - self._since)
+        charge = self.settled + (self.generation - self.consumption) * elapsed
+        return min(self.highest, max(self.lowest, charge))
+
+    def consumed(self) -> float:
+        scheduler = self.recorder.scheduler
+        elapsed = scheduler.now - max(self._since, self.recorder.warmup)
+        return self._consumed + self.consumption * max(0.0, scheduler.scale.seconds(elapsed))
+
+    def adjust(self, consumption: float, generation: float) -> None:
+        """Add to the two powers."""
+        self.settle(self.charge())
+        self.consumption = _sum(self.consumption, consumption)
+        self.generation = _sum(self.generation, generation)
+        if self.alarm is not None:
+            self.alarm.plan()
+
+    def settle(self, charge: float) -> None:
+        now = self.recorder.scheduler.now
+        if self.series >= 0 and now > self._since and self.recorder.is_recording():
+            self.recorder.write(self.series, charge)
+        self._consumed = self.consumed()
+        self.settled, self._since = charge, now
+
+    def spend(self, energy: float) -> None:
+        charge = self.charge()
+        self.settle(max(self.lowest, charge - energy))
+        if self.recorder.is_recording():
+            self._consumed += charge - self.settled
+        self.adjust(0.0, 0.0)
+
+    def summary(self) -> list[tuple[str, float]]:
+        return [("last", self.charge()), ("consumed", self.consumed())]
+
+
+def _sum(power: float, change: float) -> float:
+    """Add, and see that rounding leaves nothing once the last load is gone."""
+    total = power + change
+    return total if total > 1e-9 * power else 0.0
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class EnergyStorage(Component):
+    """A store that never runs out: its charge is the balance, from zero."""
+
+    start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self._account: Account = self.keep_statistic(Account())
+
+    @property
+    def charge(self) -> float:
+        """The energy that it holds now, in joules."""
+        return self._account.settled if self._world is None else self._account.charge()
+
+    @property
+    def power_consumption(self) -> float:
+        return self._account.consumption
+
+    @property
+    def power_generation(self) -> float:
+        return self._account.generation
+
+    def spend(self, energy: Any) -> None:
+        """Take energy out at once, as for a measurement: joules, or text such as "0.2J"."""
+        joules = units.number(energy, "J")
+        if not 0.0 <= joules < math.inf:
+            raise InputError(f"the energy to spend must be zero or more, not {energy!r}")
+        world_of(self)
+        self._account.spend(joules)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Battery(EnergyStorage):
+    """Crashes its owner when it is empty, and starts it again once it is charged.
+
+    It does not start an owner that something else took down.
+    """
+
+    nominal_capacity: float
+    initial_capacity: float | None
+    node_shutdown_capacity: float | None
+    node_start_capacity: float | None
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "nominal_capacity": Param(..., "J", "what it holds when full", minimum=1e-12, maximum=1e18),
+        "initial_capacity": Param(None, "J", "its first charge; by default it is full", minimum=0),
+        "node_shutdown_capacity": Param(
+            None, "J", "the charge at which the node shuts down in order", minimum=0
+        ),
+        "node_start_capacity": Param(
+            None, "J", "the charge at which the node starts again; by default, full", minimum=0
+        ),
+    }
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self._check()
+        initial = self.initial_capacity
+        self._account.lowest, self._account.highest = 0.0, self.nominal_capacity
+        self._account.settled = self.nominal_capacity if initial is None else initial
+
+    @property
+    def fraction(self) -> float:
+        """How full it is now, from 0 to 1."""
+        return self.charge / self.nominal_capacity
+
+    def change(self, **parameters: Any) -> None:
+        if "initial_capacity" in parameters or "nominal_capacity" in parameters:
+            raise InputError(f"{self._label()}: the capacity of a battery is fixed once it is made")
+        earlier = self.node_shutdown_capacity, self.node_start_capacity
+        super().change(**parameters)
+        try:
+            self._check()
+        except InputError:
+            self.node_shutdown_capacity, self.node_start_capacity = earlier
+            raise
+        if self._account.alarm is not None:
+            self._account.adjust(0.0, 0.0)
+
+    def _check(self) -> None:
+        if (self.initial_capacity or 0.0) > self.nominal_capacity:
+            raise refusal(self, "initial_capacity", "must not exceed the nominal capacity")
+        if _start_level(self) <= _stop_level(self):
+            problem = "must be above the charge at which the node goes down"
+            raise refusal(self, "node_start_capacity", problem, "Or it would go down again at once")
+
+    def _prepare(self, stage: Stage) -> None:
+        if stage == Stage.LOCAL:
+            if self._owner is None:
+                raise InputError(f"{self.path} powers nothing", hint="Make it a part of a host")
+            self._account.alarm = Alarm(self, self._owner, world_of(self))
+        elif stage == Stage.LAST:
+            self._account.adjust(0.0, 0.0)
+
+    def _come_up(self) -> None:
+        assert self._account.alarm is not None
+        self._account.alarm.is_waiting_for_charge = False
+        self._account.adjust(0.0, 0.0)
+
+
+def _stop_level(battery: Battery) -> float:
+    return battery.node_shutdown_capacity or 0.0
+
+
+def _start_level(battery: Battery) -> float:
+    level = battery.node_start_capacity
+    return battery.nominal_capacity if level is None else level
+
+
+@mypyc_attr(serializable=True)
+class Alarm(Timer):
+    """Rings no later than the charge reaches a level that matters. It outlives the node."""
+
+    def __init__(self, battery: Battery, node: Component, world: World) -> None:
+        super().__init__(world.scheduler, world.scope, _LAST_PRIORITY)
+        self._battery: Battery = battery
+        self._node: Component = node
+        self.is_waiting_for_charge: bool = node.starts_down and battery.charge < _start_level(
+            battery
+        )
+
+    def plan(self) -> None:
+        """Ring sooner if need be. Ringing too soon is harmless, and cheaper than moving."""
+        ticks = self._time_left() * self.scheduler.scale.per_second
+        if ticks < 0.99 * float(NEVER - self.scheduler.now):
+            due = self.scheduler.now + i64(ticks + 0.5)
+            if not self.pending or due < self.due:
+                self.set_at(due)
+
+    def fire(self) -> None:
+        battery, account = self._battery, self._battery._account
+        if battery._is_removed:
+            return
+        account.settle(account.charge())
+        if self._time_left() * self.scheduler.scale.per_second >= 0.5:
+            self.plan()
+        elif self.is_waiting_for_charge:
+            self.is_waiting_for_charge = False
+            self._node.startup()
+        else:
+            account.settled = min(account.settled, _stop_level(battery))
+            self.is_waiting_for_charge = True
+            if account.settled > 0.0:
+                self._node.shutdown()
+            else:
+                self._node.crash()
+            self.plan()
+
+    def _time_left(self) -> float:
+        """Seconds from the latest settlement, which is now, to the next level."""
+        battery, account = self._battery, self._battery._account
+        gain = account.generation - account.consumption
+        if self.is_waiting_for_charge:
+            level = _start_level(battery)
+            if gain <= 0.0 or level > battery.nominal_capacity:
+                return math.inf
+            return max(0.0, level - account.settled) / gain
+        reserve = account.settled - _stop_level(battery)
+        if not self._node._is_up:
+            return math.inf
+        if reserve <= 0.0:
+            return 0.0 if gain <= 0.0 or reserve < 0.0 else math.inf
+        return reserve / -gain if gain < 0.0 else math.inf
+
+
+def storage_of(node: Component) -> EnergyStorage | None:
+    for part in (node._parts or {}).values():
+        if isinstance(part, EnergyStorage):
+            return part
+    return None

@@ -1,0 +1,1 @@
+"""Radios, the medium between them, and MACs."""

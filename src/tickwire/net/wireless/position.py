@@ -1,0 +1,55 @@
+"""Where a host or an access point is."""
+
+from typing import Any, ClassVar
+
+from mypy_extensions import mypyc_attr
+
+from tickwire.components.calls import stream_of, world_of
+from tickwire.components.component import Component
+from tickwire.components.stage import Stage
+from tickwire.kernel.errors import InputError
+from tickwire.space.mobility import Mobility
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Position(Component):
+    """The part "mobility" of a node. It follows a model, also while the node is down."""
+
+    start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
+
+    def __init__(self, model: Any) -> None:
+        if not isinstance(model, Mobility):
+            raise InputError(f"mobility must be an instance of Mobility, not {model!r}")
+        super().__init__()
+        self.model: Mobility = model
+
+    @property
+    def x(self) -> float:
+        return located(self).x
+
+    @property
+    def y(self) -> float:
+        return located(self).y
+
+    @property
+    def z(self) -> float:
+        return located(self).z
+
+    def _prepare(self, stage: Stage) -> None:
+        if stage == Stage.LOCAL:
+            located(self)
+
+
+def located(position: Position) -> Mobility:
+    """Return the model, brought up to the present."""
+    scheduler, model = world_of(position).scheduler, position.model
+    now = scheduler.scale.seconds(scheduler.now)
+    if model._random is not stream_of(position):
+        model.begin(stream_of(position), now, position.path)
+    model.advance(now)
+    return model
+
+
+def position_of(node: Component) -> Position | None:
+    part = (node._parts or {}).get("mobility")
+    return part if isinstance(part, Position) else None
