@@ -21,7 +21,7 @@ from tickwire import InputError
 from tickwire.scenario import Scenario
 from tickwire.scenario.ini import IniFile
 from tickwire.scenario.problems import each_of
-from tickwire.scenario.table import rows as inet_types
+from tickwire.results.omnetpp import INET_NAMES
 
 REFERENCE = Path(__file__).parent.parent / "tests" / "reference" / "inet-examples.csv"
 SECONDS, SEEDS = 20, 5
@@ -33,13 +33,13 @@ def figures(run, seed):
     net = run.build(seed)
     limit = net.sim.time_limit
     results = net.run(until=SECONDS if limit is None else min(limit, SECONDS))
-    totals = Counter()
+    totals, models = Counter(), results.rows.models
     for path, name, value, _ in zip(*results.rows.scalars, strict=True):
-        model = inet_types().get(results.rows.models.get(path, ""))
         statistic = name.partition(":")[0]
-        is_inets = model is None or model.statistics.get(statistic, statistic) is not None
-        totals[name] += value if is_inets and ".app[" in path else 0
-    uses_tcp = any(name.startswith(("Tcp", "Telnet")) for name in results.rows.models.values())
+        renamed = [INET_NAMES.get(model, {}) for model in models.get(path, ())]
+        if ".app[" in path and all(names.get(statistic, statistic) for names in renamed):
+            totals[name] += value
+    uses_tcp = any("Tcp" in model for names in models.values() for model in names)
     return totals["packet_received:bytes"], totals["rtt:count"], uses_tcp
 
 

@@ -4,14 +4,8 @@ from itertools import pairwise
 
 import pytest
 
+from scenario_support import arrivals, script
 from tickwire.kernel.distributions import Named
-
-# 90 bytes, 28 of UDP and IP and 7 of PPP take 1 ms at 1 Mbps, and the wire takes 1 ms more.
-TRIP = 0.002
-
-
-def arrivals(*seconds, trip=TRIP):
-    return pytest.approx([second + trip for second in seconds], abs=1e-12)
 
 
 def test_a_loaded_network_is_not_initialized_and_knows_its_time_limit(project):
@@ -143,69 +137,3 @@ def test_harmless_settings_are_accepted_and_mentioned_in_one_line(project):
     ini = '**.crcMode = "computed"\n**.hasIpv4 = true\ncmdenv-autoflush = true\n**.arp.x = 1'
     assert len(project.times(project.build(ini))) == 9
     assert project.notes == ["accepted, since they cannot change a result: cmdenv-autoflush"]
-
-
-def script(commands):
-    return f'*.manager.script = xml("<scenario>{commands}</scenario>")'
-
-
-def change(time, name, value, gate="pppg[0]"):
-    ends = f"src-module='a' src-gate='{gate}'"
-    return f"<set-channel-param t='{time}' {ends} par='{name}' value='{value}'/>"
-
-
-@pytest.mark.parametrize(
-    "commands",
-    [
-        "<stop t='2.5' module='b'/><start t='7500ms' module='Net.b'/>",
-        "<startup t='7.5s' module='^.b.app[0]'/><at t='2.5'><crash module='b.app[0]'/></at>",
-        "<initiate t='2.5' module='a.ppp[0]' operation='stop'/><start t='7.5' module='a.ppp[0]'/>",
-        change(2.5, "disabled", "true") + change(7.5, "disabled", "false"),
-        change(2.5, "per", "1") + change(7.5, "per", "0"),
-    ],
-)
-def test_a_script_makes_an_outage(project, commands):
-    assert project.times(project.build(script(commands))) == arrivals(1, 2, 8, 9)
-
-
-def test_a_script_changes_one_direction_or_both(project):
-    net = project.build(script(change(1, "delay", "5ms", "pppg$o[0]") + change(2, "ber", "1e-9")))
-    net.run()
-    settings = [(channel.delay, channel.bit_error_rate) for channel in net.links[0].channels]
-    assert settings == [(0.005, 1e-9), (0.001, 1e-9)]
-
-
-def test_a_reconnected_link_has_the_new_channel(project):
-    ends = "src-module='a' src-gate='pppg[0]'"
-    commands = (
-        f"<disconnect t='0.5' {ends}/><connect t='7.5' {ends} dest-module='b' dest-gate='pppg[0]'"
-        " channel-type='ned.DatarateChannel'><param name='datarate' value='100kbps'/></connect>"
-    )
-    assert project.times(project.build(script(commands))) == arrivals(8, 9, trip=0.01)
-
-
-def test_a_disabled_channel_carries_nothing(project):
-    assert project.times(project.build("**.channel.disabled = true")) == []
-
-
-@pytest.mark.parametrize(
-    ("command", "message"),
-    [
-        ("<set-param t='1' module='a' par='x' value='1'/>", "does not model this command"),
-        ("<crash module='a'/>", "the attribute t is missing"),
-        ("<crash t='-1' module='a'/>", "zero or more"),
-        ("<crash t='1' modul='a'/>", "Did you mean 'module'?"),
-        ("<crash t='1' module='a.app[1]'/>", "no host, application or interface 'a.app[1]'"),
-        ("<crash t='1' module='a'></shutdown>", "invalid XML"),
-        (change(1, "dealy", "1s"), "Did you mean 'delay'?"),
-        (change(1, "delay", "1"), "the unit is missing"),
-        (change(1, "datarate", "-1bps"), "must be 0bps or more"),
-        (change(1, "delay", "1s", "pppg[1]"), "a has no gate pppg[1]"),
-        ("<disconnect t='1' src-module='a' dest-module='b'/>" * 2, "is disconnected at 1s"),
-    ],
-)
-def test_a_bad_script_is_refused_before_the_run(project, command, message):
-    project.file("s.xml", f"<scenario>\n{command}\n</scenario>")
-    refusal = project.refusal('*.manager.script = xmldoc("s.xml")')
-    assert refusal.startswith("s.xml:2: ")
-    assert message in refusal

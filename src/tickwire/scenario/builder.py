@@ -11,6 +11,7 @@ from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.links import Hops, in_series, trace, wire_keywords
 from tickwire.scenario.modules import Gate, Module
 from tickwire.scenario.parts import Part
+from tickwire.scenario.problems import Consequence
 from tickwire.scenario.reader import Reader
 from tickwire.scenario.source import located
 from tickwire.scenario.types import MISSING
@@ -51,8 +52,8 @@ class Builder:
         # What is sound is built even so, since building finds further things to refuse.
         for role, add in [
             ("global", Part.build),
-            ("node", self._add_node),
-            ("component", Part.build),
+            ("node", self._add),
+            ("component", self._add),
         ]:
             before = problems.count
             for module, part in self.parts.items():
@@ -79,12 +80,31 @@ class Builder:
             if path := getattr(made, "path", ""):
                 self.net.sim.places.update({(path, name): at for name, at in places.items()})
 
+    def build_for_later(self, top: Module) -> list[Part]:
+        """Build the nodes of a module that a script creates, and leave them out of the network."""
+        problems, self._later = top.tree.problems, []
+        before = problems.count
+        if top.type.is_compound:
+            self.elaborator.build_inside(top)
+        modules = [top, *_in_order_of_creation(top)]
+        for module in modules:
+            self._read(module)
+        if problems.count > before:
+            raise Consequence(top.path)
+        parts = [self.parts[module] for module in modules if module in self.parts]
+        for part in parts:
+            if part.settings.row.role == "global":
+                raise InputError(f"a {part.type_name} cannot be created in mid-run")
+            self._make(part)
+        for action, arguments in self._later:
+            action(*arguments)
+        return parts
+
     def _read_channels(self) -> None:
         for module in self.root.descendants():
-            for outer in (gate for gates in module.gates.values() for gate in gates):
-                for gate in filter(None, (outer, outer.through)):
-                    with self.root.tree.problems:
-                        self.hops.at(gate)
+            for gate in module.gate_sides():
+                with self.root.tree.problems:
+                    self.hops.at(gate)
 
     def _read(self, module: Module) -> None:
         if module.type.is_compound or module.type is MISSING:
@@ -100,9 +120,16 @@ class Builder:
             raise InputError(problem, module.place, "Use one of those")
         self.parts[module] = Part(self, settings, None, module.name, module.index)
 
-    def _add_node(self, node: Part) -> None:
+    def _add(self, part: Part) -> None:
+        self._make(part)
+        self.net.add(part.path, part.made)
+
+    def _make(self, node: Part) -> None:
         row = node.settings.row
         assert row.model
+        if row.role == "component":
+            node.build()
+            return
         keywords: dict[str, Any] = {}
         for model, more in node.settings.inherited.items():
             if issubclass(row.model, model):
@@ -111,7 +138,6 @@ class Builder:
             keywords["starts_down"] = _starts_down(status)
         node.made = node.make(**keywords)
         (row.build or Part.build_parts)(node)
-        self.net.add(node.path, node.made)
 
     def _link(self, gate: Gate) -> None:
         forward, far = trace(gate)
@@ -154,8 +180,8 @@ class Builder:
     def find(self, path: str, start: Module) -> Module | None:
         """Return the module at a path, which is relative to `start` if it begins with . or ^."""
         module: Module | None = start if path[:1] in (".", "^") else self.root
-        steps = path.removeprefix(".").split(".")
-        if module is self.root and steps[0] in (self.root.name, "<root>"):
+        steps = path.removeprefix(".").split(".") if path != "." else []
+        if module is self.root and steps and steps[0] in (self.root.name, "<root>"):
             del steps[0]
         for step in steps:
             name, _, index = step.removesuffix("]").partition("[")
@@ -167,6 +193,8 @@ class Builder:
                 )
             else:
                 module = None if index else found
+            if module and module.type is MISSING:
+                return None
         return module
 
 

@@ -57,12 +57,11 @@ def _modules(builder: Builder) -> Iterator[tuple[str, Module]]:
         yield module.path, module
         if module in builder.parts:
             yield from ((part.path, part.module) for part in builder.parts[module].inside())
-        for outer in (gate for gates in module.gates.values() for gate in gates):
-            for gate in (outer, outer.through):
-                if gate and gate.channel:
-                    with suppress(InputError):  # it is among the refusals
-                        channel = builder.elaborator.channel(gate)
-                        yield channel.path, channel
+        for gate in module.gate_sides():
+            if gate.channel:
+                with suppress(InputError):  # it is among the refusals
+                    channel = builder.elaborator.channel(gate)
+                    yield channel.path, channel
 
 
 def _explain(module: Module, path: str, name: str) -> Explanation:

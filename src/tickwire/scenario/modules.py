@@ -111,6 +111,12 @@ class Module:
             if child.children:
                 yield from child.descendants()
 
+    def gate_sides(self) -> Iterator[Gate]:
+        """Yield the outer side of each gate, and the inner side of those that have one."""
+        for gates in self.gates.values():
+            for gate in gates:
+                yield from (gate, gate.through) if gate.through else (gate,)
+
     def is_set(self, name: str) -> bool:
         """Tell whether the user's files, and not a built-in default, give a parameter its value."""
         return name in self.plan.bindings and self.plan.bindings[name].assignment.place != BUILT_IN

@@ -62,7 +62,7 @@ class AllTypes(InetTypes):
         if issubclass(model, Queue):
             return model.__name__, InetType("", "queue", model, build=Part.make)
         if issubclass(model, Component):
-            return model.__name__, InetType("", "component", model, build=_add_component)
+            return model.__name__, InetType("", "component", model, build=_make_component)
         if issubclass(model, Mobility):
             return "StationaryMobility", self.rows["StationaryMobility"]
         raise InputError(f"tickwire has no place for a {model.__name__} in a scenario", place)
@@ -75,7 +75,7 @@ def _check_is_free(model: type, written: str, place: Place) -> None:
         raise InputError(problem, place, "Rename one of them")
 
 
-def _add_component(part: Part) -> Component:
+def _make_component(part: Part) -> Component:
     module = part.module
     component: Component = part.make()
     if module.parent and isinstance(vector := module.parent.children[module.name], list):
@@ -89,4 +89,4 @@ def _add_component(part: Part) -> Component:
             if key not in present:
                 component.add_port(*key, **_PORT_KINDS[declared.direction])
             part.builder.ports[gate] = component.port(*key)
-    return part.net.add(part.path, component)
+    return component

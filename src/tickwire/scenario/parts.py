@@ -78,6 +78,14 @@ class Part:
         """The parameters in `takes` that are set, as the model takes them. Do not change it."""
         return self.settings.keywords
 
+    def component_path(self, component: Any = None) -> str:
+        """Return the path that its component, or another of its node's, has or will have."""
+        component, names = self.made if component is None else component, []
+        while component.owner is not None:
+            names.append(component.name)
+            component = component.owner
+        return ".".join([self.node.path, *reversed(names)])
+
     def value(self, name: str) -> Any:
         """Return any parameter's value. A number is in the declared unit."""
         return self.module.value(name)
@@ -147,12 +155,13 @@ class Part:
             error.written_at(self.settings.places.get(error.parameter, self.module.place))
             raise
         for name in self.settings.row.fields:
-            setattr(made, snake_case(name), self._field(name))
+            setattr(made, snake_case(name), self.field(name))
         self.builder.placed.append((made, self.settings.places))
         self.instance = made
         return made
 
-    def _field(self, name: str) -> Any:
+    def field(self, name: str) -> Any:
+        """Return a parameter of a user's NED type as the attribute that it becomes."""
         kind, unit, is_volatile = self.module.type.declarations[name][:3]
         if not is_volatile:
             return deepcopy(self.value(name))  # modules that are alike share their values

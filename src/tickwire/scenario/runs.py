@@ -31,7 +31,7 @@ from tickwire.scenario.own_types import AllTypes
 from tickwire.scenario.problems import each_of
 from tickwire.scenario.python_classes import PythonClasses
 from tickwire.scenario.recording import selection
-from tickwire.scenario.script import schedule_scripts
+from tickwire.scenario.script import read_scripts
 from tickwire.scenario.source import located
 from tickwire.scenario.table import is_inet3
 from tickwire.scenario.types import Assignment, Patterns
@@ -214,7 +214,7 @@ class Run:
                 inspect(builder)
             builder.build()
             place_modules(root, net.sim.world.shared(Display))
-            schedule_scripts(builder)
+            read_scripts(builder).apply(net)
             self.notes = [*scenario.option_review.notes, *review_keys(binder, root)]
         problems.raise_any()
         self.notes += self._shared_seed_note() if seed is None else []

@@ -6,52 +6,66 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final
 
+import tickwire.scenario.script_actions  # noqa: F401
+from tickwire.components.component import Component
 from tickwire.kernel.errors import InputError, did_you_mean
-from tickwire.net.link import Channel
-from tickwire.scenario.builder import Builder, with_defaults
+from tickwire.scenario.builder import Builder
 from tickwire.scenario.expression import Context, evaluate, evaluate_as
-from tickwire.scenario.links import Hop, in_series, trace
+from tickwire.scenario.links import Hop
 from tickwire.scenario.modules import Gate, Module
 from tickwire.scenario.ned import parse_expression
+from tickwire.scenario.parts import Part, snake_case
 from tickwire.scenario.reader import accepted, row_of
+from tickwire.scenario.script_links import Connections
 from tickwire.scenario.source import located
+from tickwire.scenario.syntax import Node, constant
+from tickwire.scenario.types import MISSING, Assignment, ComponentType
 from tickwire.scenario.values import in_unit, split
+from tickwire.simulation.faults.schedule import Faults
+from tickwire.simulation.faults.step import Step
 
 if TYPE_CHECKING:
     from tickwire.scenario.xmldoc import XmlElement
 
 _OPERATIONS: Final = {
-    **dict.fromkeys(["start", "startup", "ModuleStartOperation"], "startup"),
-    **dict.fromkeys(["stop", "shutdown", "ModuleStopOperation"], "shutdown"),
-    **dict.fromkeys(["crash", "ModuleCrashOperation"], "crash"),
+    **dict.fromkeys(["start", "startup", "ModuleStartOperation", "NodeStartOperation"], "startup"),
+    **dict.fromkeys(
+        ["stop", "shutdown", "ModuleStopOperation", "NodeShutdownOperation"], "shutdown"
+    ),
+    **dict.fromkeys(["crash", "ModuleCrashOperation", "NodeCrashOperation"], "crash"),
 }
 _CONNECTION: Final = "src-module src-gate dest-module dest-gate"
-_ATTRIBUTES: Final = {
-    **dict.fromkeys(["start", "startup", "stop", "shutdown", "crash"], "module"),
-    "initiate": "module operation",
-    "set-channel-param": f"{_CONNECTION} par value",
-    "disconnect": _CONNECTION,
-    "connect": f"{_CONNECTION} channel-type",
+# By tag, the player's method and the attributes. `tell` and `set-channel-attr` are INET 3's.
+_COMMANDS: Final = {
+    **dict.fromkeys(["start", "startup", "stop", "shutdown", "crash"], ("operate", "module")),
+    "initiate": ("operate", "module operation"),
+    "tell": ("operate", "module operation target"),
+    "set-param": ("set_parameter", "module par value expr"),
+    "set-channel-param": ("set_channel", f"{_CONNECTION} par value expr"),
+    "set-channel-attr": ("set_channel", f"{_CONNECTION} attr value"),
+    "disconnect": ("disconnect", _CONNECTION),
+    "connect": ("connect", f"{_CONNECTION} channel-type"),
+    "create-module": ("create", "type parent submodule vector"),
+    "delete-module": ("delete", "module"),
 }
 _GATE: Final = re.compile(r"(\w+)(?:\$([io]))?(?:\[(\d{1,9})\])?")
 
 
-def _change(channel: Channel, keywords: dict[str, Any]) -> None:
-    channel.change(**keywords)
-
-
-def schedule_scripts(builder: Builder) -> None:
-    commands = []
+def read_scripts(builder: Builder) -> Faults:
+    """Return the schedule that the network's scripts come to."""
+    commands, problems = [], builder.root.tree.problems
     for holder in builder.script_holders:
         script = holder.value("script")
         for element in () if script is None else script:
-            commands += [(_time(element), command, holder) for command in _flattened(element)]
+            with problems:
+                commands += [(_time(element), command, holder) for command in _flattened(element)]
     player = _Player(builder)
     for time, command, holder in sorted(commands, key=lambda command: command[0]):
         try:
             player.play(time, command, holder)
         except InputError as error:
-            holder.tree.problems.add(located(error, command.place, f"<{command.tag}>"))
+            problems.add(located(error, command.place, f"<{command.tag}>"))
+    return player.faults
 
 
 def _flattened(element: Any) -> Iterator[XmlElement]:
@@ -65,7 +79,7 @@ def _flattened(element: Any) -> Iterator[XmlElement]:
 def _time(element: XmlElement) -> float:
     try:
         time = evaluate(parse_expression(_attribute(element, "t")), Context(element.place))
-        return float(in_unit(time, "s") if split(time)[1] else time)
+        return float(in_unit(time, "s" if split(time)[1] else ""))
     except InputError as error:
         raise located(error, element.place, f"the time of <{element.tag}>") from None
 
@@ -77,71 +91,183 @@ def _attribute(element: XmlElement, name: str) -> str:
 
 
 class _Player:
-    """Follows the state of the connections from command to command, and schedules the effects."""
+    """Applies the commands to the module tree, and notes what each does to the network."""
 
     def __init__(self, builder: Builder) -> None:
-        self._builder, self._net = builder, builder.net
-        self._changed: dict[Gate, Hop | None] = {}
-        self._disconnected: set[Gate] = set()
-        # For each connection on a link, the gate of the interface that sends over it.
-        self._sender: dict[Gate, Gate] = {}
+        self._builder, self.faults = builder, Faults()
+        self._connections = Connections(builder, self._schedule)
 
     def play(self, time: float, command: XmlElement, holder: Module) -> None:
         self._time, self._command, self._holder = time, command, holder
-        tag = command.tag
-        if tag not in _ATTRIBUTES:
-            hint = f"{did_you_mean(tag, _ATTRIBUTES)} It knows at, {', '.join(_ATTRIBUTES)}"
+        if command.tag not in _COMMANDS:
+            hint = f"{did_you_mean(command.tag, _COMMANDS)} It knows at, {', '.join(_COMMANDS)}"
             raise InputError("tickwire does not model this command", hint=hint.strip())
-        known = ["t", *_ATTRIBUTES[tag].split()]
+        method, attributes = _COMMANDS[command.tag]
+        known = ["t", *attributes.split()]
         for name in command.attrib:
             if name not in known:
                 hint = did_you_mean(name, known) or f"It takes {', '.join(known)}"
                 raise InputError(f"unknown attribute {name}", hint=hint)
-        if "module" in known:
-            self._operate(_attribute(command, "operation") if tag == "initiate" else tag)
-            return
-        gates = self._connection()
-        if tag == "connect":
-            self._connect(gates)
-        elif not self._disconnected.isdisjoint(gates):
-            raise InputError(f"{gates[0]} is disconnected at {time:g}s", hint="Connect it first")
-        elif tag == "disconnect":
-            self._disconnected.update(gates)
-        else:
-            for gate in gates:
-                name, value = _attribute(command, "par"), _attribute(command, "value")
-                self._changed[gate] = self._with(self._hop(gate), name, value)
-        self._update_link(gates[0])
+        getattr(self, method)()
 
-    def _operate(self, operation: str) -> None:
-        method = _OPERATIONS.get(operation.removeprefix("inet::"))
-        if method is None:
+    def operate(self) -> None:
+        tag = self._command.tag
+        operation = self._get("operation") if tag in ("initiate", "tell") else tag
+        action = _OPERATIONS.get(operation.removeprefix("inet::"))
+        if action is None:
             raise InputError(f"unknown operation {operation}", hint="Use start, stop or crash")
-        path = _attribute(self._command, "module")
-        owner, _, part = path.rpartition(".")
-        module, node = (self._builder.find(each, self._holder) for each in (path, owner))
-        paths: list[str] = []
-        if module:
-            paths = [
-                each.path for each in (module, *module.descendants()) if each.path in self._net
-            ]
-        elif node and f"{node.path}.{part}" in self._net:
-            paths = [f"{node.path}.{part}"]
-        if not paths:
-            hint = did_you_mean(path, self._net.sim.world.components)
+        path = self._get("target" if tag == "tell" else "module")
+        module = self._builder.find(path, self._holder)
+        parts = self._parts_under(module) if module else [self._part(path)]
+        parts = [part for part in parts if part and isinstance(part.made, Component)]
+        if not parts:
+            hint = did_you_mean(path, self._builder.net.sim.world.components)
             raise InputError(f"there is no host, application or interface {path!r}", hint=hint)
-        for each in paths:
-            self._net.at(self._time, getattr(self._net[each], method))
+        for part in filter(None, parts):
+            self._schedule(action, part.component_path())
+
+    def set_parameter(self) -> None:
+        path, name = self._get("module"), self._get("par")
+        part = self._part(path)
+        module = part.module if part else self._module("module")
+        if part and part.settings.row.is_inert:
+            return
+        name = module.type.renames.get(name, name)
+        if (declared := module.type.declarations.get(name)) is None:
+            hint = did_you_mean(name, module.type.declarations)
+            raise InputError(f"{path} has no parameter {name}", hint=hint)
+        row, model = module.type.row, part and part.instance
+        is_live = declared.volatile or declared.place or (row and not row.package)
+        if not (part and model and is_live and name in (*row.takes, *row.fields)):
+            hint = "Only a volatile parameter, or one of your own module's, can change in mid-run"
+            raise InputError(f"{path} reads {name} only once", hint=hint)
+        settings = self._builder.reader.settings(self._with_value(module, name))
+        changed = Part(self._builder, settings, part.owner, part.slot, part.index)
+        if name in row.takes:
+            ours, value = row.takes[name], changed.keywords.get(row.takes[name])
+        else:
+            ours, value = snake_case(name), changed.field(name)
+        target = part.component_path(model) if isinstance(model, Component) else model
+        self._schedule("set_parameter", target, ours, value)
+
+    def set_channel(self) -> None:
+        gates, name = (
+            self._connection(),
+            self._get("attr" if "attr" in self._command.attrib else "par"),
+        )
+        written = self._command.get("expr") or self._get("value")
+        for gate in gates:
+            self._connections.change(gate, self._with(self._connections.hop(gate), name, written))
+        self._connections.update(gates, self._command.place)
+
+    def disconnect(self) -> None:
+        self._cut_off(self._connection())
+
+    def connect(self) -> None:
+        (source, half), (target, other_half) = self._gate("src"), self._gate("dest")
+        ways = [half or _direction(source), other_half or _direction(target)]
+        if ways[0] in ("i", "input") or ways[1] in ("o", "output"):
+            raise InputError("a connection leads from an output to an input")
+        if source.module.parent is not target.module.parent:
+            raise InputError("the two modules must have the same parent")
+        pairs = [(source, target), (target, source)][: 1 + (ways == ["inout", "inout"])]
+        for start, end in pairs:
+            self._connections.connect(start, end, self._new_hop(start))
+        self._connections.update([start for start, _ in pairs], self._command.place)
+
+    def create(self) -> None:
+        builder, place, name = self._builder, self._command.place, self._get("submodule")
+        parent = builder.find(self._get("parent"), builder.root)
+        if parent is None or not parent.type.is_compound:
+            hint = 'Name the network (".") or one of your compound modules'
+            raise InputError(f"nothing can be created in {self._get('parent')!r}", hint=hint)
+        found = builder.elaborator.library.unimported(self._get("type"), place)
+        if found.kind == "channel" or not name.isidentifier():
+            raise InputError(f"{name!r} of the type {found.short_name} cannot be a module")
+        earlier = parent.children.get(name, [])
+        vector = earlier if isinstance(earlier, list) else [earlier]
+        if all(each.type is MISSING for each in vector):
+            vector = []
+        is_vector = self._command.get("vector", str(bool(vector))).lower() in ("true", "1", "yes")
+        if vector and not (is_vector and vector is earlier):
+            raise InputError(f"{parent.path} has a submodule {name} already")
+        index = len(vector) if is_vector else None
+        module = builder.elaborator.create(parent, name, index, found, place)
+        parent.children[name] = [*vector, module] if is_vector else module
+        for part in builder.build_for_later(module):
+            self._schedule("create", part.path, part.made)
+        gates = [g for each in module.descendants() for g in each.gate_sides() if g.target]
+        gates += [gate for gate in module.gate_sides() if gate.target]
+        self._connections.sources.update((gate.target, gate) for gate in gates if gate.target)
+        self._connections.update(gates, place)
+
+    def delete(self) -> None:
+        module = self._module("module")
+        if module.parent is None or not (parts := self._parts_under(module)):
+            raise InputError(
+                f"{module.path} cannot be deleted", hint="Name a node or your own module"
+            )
+        outer = [gate for gates in module.gates.values() for gate in gates]
+        sources = self._connections.sources
+        self._cut_off(
+            [*(sources[g] for g in outer if g in sources), *(g for g in outer if g.target)]
+        )
+        for part in parts:
+            self._schedule("crash", part.path)
+        module.type = MISSING
+
+    def _cut_off(self, gates: list[Gate]) -> None:
+        for gate in gates:
+            self._connections.disconnect(gate)
+        self._connections.update(gates, self._command.place)
+
+    def _schedule(self, action: str, *arguments: Any) -> None:
+        self.faults.steps.append(Step(self._time, action, arguments, False, self._command.place))
+
+    def _get(self, attribute: str) -> str:
+        return _attribute(self._command, attribute)
+
+    def _parts_under(self, module: Module) -> list[Any]:
+        alive = [each for each in (module, *module.descendants()) if each.type is not MISSING]
+        parts = [self._builder.parts[each] for each in alive if each in self._builder.parts]
+        return [part for part in parts if part.settings.row.role != "global"]
+
+    def _part(self, path: str) -> Part | None:
+        """Return the node or the module inside one that has this path."""
+        if module := self._builder.find(path, self._holder):
+            return self._builder.parts.get(module)
+        outer, _, name = path.rpartition(".")
+        if not outer or (owner := self._part(outer)) is None:
+            return None
+        slots = (owner.all(slot) for slot in owner.settings.parts)
+        inner = next((part for parts in slots for part in parts if part.name == name), None)
+        return owner if owner.settings.row.is_inert else inner
 
     def _module(self, attribute: str) -> Module:
-        path = _attribute(self._command, attribute)
+        path = self._get(attribute)
         if (module := self._builder.find(path, self._holder)) is None:
             hint = did_you_mean(path, (each.path for each in self._builder.root.descendants()))
-            raise InputError(f"there is no module {path!r}", hint=hint)
+            raise InputError(f"there is no module {path!r} at {self._time:g}s", hint=hint)
         return module
 
+    def _with_value(self, module: Module, name: str) -> Module:
+        """Return a module like this one, in which the command has set a parameter."""
+        attributes, kind = self._command.attrib, module.type.declarations[name].kind
+        if ("value" in attributes) == ("expr" in attributes):
+            raise InputError("it takes either value or expr")
+        source: str | Node = attributes.get("expr") or attributes.get("value", "")
+        if "value" in attributes and kind in ("string", "xml"):
+            source = (
+                constant(source) if kind == "string" else Node("call", "xml", (constant(source),))
+            )
+        changed = ComponentType(module.type.name, module.type.kind, module.type)
+        tree = parse_expression(source) if isinstance(source, str) else source
+        changed.assignments[name] = Assignment(name, tree, self._command.place, 0)
+        where = module.tree, module.parent, module.name, module.index
+        return Module(*where, changed, module.outer_scope, module.place)
+
     def _gate(self, side: str) -> tuple[Gate, str | None]:
-        module, written = self._module(f"{side}-module"), _attribute(self._command, f"{side}-gate")
+        module, written = self._module(f"{side}-module"), self._get(f"{side}-gate")
         if parts := _GATE.fullmatch(written):
             for gate in module.gate_vector(parts[1]):
                 if gate.index == (int(parts[3]) if parts[3] else None):
@@ -155,19 +281,25 @@ class _Player:
             gate, half = self._gate("src")
         else:
             source, target = self._module("src-module"), self._module("dest-module")
-            gates = [gate for vector in source.gates.values() for gate in vector]
-            towards = [gate for gate in gates if gate.target and gate.target.module is target]
+            towards = [g for g in source.gate_sides() if g.target and g.target.module is target]
             if len(towards) != 1:
                 problem = f"{len(towards)} connections lead from {source.path} to {target.path}"
-                raise InputError(problem, hint="Name one with src-gate")
+                raise InputError(f"{problem} at {self._time:g}s", hint="Name one with src-gate")
             gate, half = towards[0], None
         if half == "i" or gate.target is None:
-            hint = "Name an output or inout gate that the NED file connects"
-            raise InputError(f"no connection starts at this side of {gate}", hint=hint)
+            hint = "Name an output or inout gate that is connected then"
+            raise InputError(f"no connection starts at {gate} at {self._time:g}s", hint=hint)
         return [gate, gate.target] if not half and gate.target.target is gate else [gate]
 
-    def _hop(self, gate: Gate) -> Hop | None:
-        return self._changed[gate] if gate in self._changed else self._builder.hops.at(gate)
+    def _new_hop(self, gate: Gate) -> Hop | None:
+        hop, command = None, self._command
+        if type_name := command.get("channel-type"):
+            channel = self._builder.elaborator.new_channel(gate, type_name, command.place)
+            hop = self._builder.hops.of(channel)
+        settings: Any = command.findall("param")
+        for setting in settings:
+            hop = self._with(hop, _attribute(setting, "name"), _attribute(setting, "value"))
+        return hop
 
     def _with(self, hop: Hop | None, name: str, written: str) -> Hop:
         if hop is None:
@@ -183,40 +315,6 @@ class _Player:
         changed = {takes[name]: accepted(hop.channel, name, value, place)}
         return hop._replace(keywords=hop.keywords | changed)
 
-    def _connect(self, gates: list[Gate]) -> None:
-        if gates[0].target is not self._gate("dest")[0]:
-            hint = "Join gates that the NED file joins, after a <disconnect>"
-            raise InputError("tickwire does not model new links", hint=hint)
-        if not self._disconnected.issuperset(gates):
-            raise InputError(f"{gates[0]} is already connected", hint="Disconnect it first")
-        self._disconnected.difference_update(gates)
-        command = self._command
-        for gate in gates:
-            hop = None
-            if type_name := command.get("channel-type"):
-                channel = self._builder.elaborator.new_channel(gate, type_name, command.place)
-                hop = self._builder.hops.of(channel)
-            settings: Any = command.findall("param")
-            for setting in settings:
-                hop = self._with(hop, _attribute(setting, "name"), _attribute(setting, "value"))
-            self._changed[gate] = hop
 
-    def _update_link(self, gate: Gate) -> None:
-        interfaces = self._builder.interfaces
-        if not self._sender:
-            self._sender = {start: end for end in interfaces for start in trace(end)[0]}
-        sender = self._sender.get(gate)
-        if sender is None or sender not in self._builder.links:
-            return
-        ends = [sender, trace(sender)[1]]
-        starts = [start for end in ends for start in trace(end)[0]]
-        is_whole = self._disconnected.isdisjoint(starts)
-        works = is_whole and not any(hop and hop.is_disabled for hop in map(self._hop, starts))
-        for end in ends:
-            channel = interfaces[end].made.channel
-            assert channel
-            if is_whole:
-                hops = [self._hop(start) for start in trace(end)[0]]
-                keywords = with_defaults(in_series(hops, end, self._command.place))
-                self._net.at(self._time, _change, channel, keywords)
-            self._net.at(self._time, channel.repair if works else channel.cut)
+def _direction(gate: Gate) -> str:
+    return gate.module.type.gates[gate.name].direction

@@ -1,0 +1,50 @@
+"""What a script can do besides the usual steps of a fault schedule."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.net.network import Network
+from tickwire.simulation.faults.actions import action
+from tickwire.simulation.simulation import Simulation
+
+
+@action("{1} of {0} becomes {2}")
+def set_parameter(sim: Simulation, target: Any, name: str, value: Any) -> None:
+    """`target` is a component's path, or a model that has none."""
+    model = sim[target] if isinstance(target, str) else target
+    if name in model.parameters():
+        model.change(**{name: value})
+    else:
+        setattr(model, name, value)
+
+
+@action("the channel from {0} changes")
+def set_channel(sim: Simulation, interface: str, keywords: dict[str, Any]) -> None:
+    sim[interface].channel.change(**keywords)
+
+
+@action("{0} is linked to {1}")
+def plug(sim: Simulation, a: str, b: str, keywords: dict[str, Any]) -> None:
+    Network(sim=sim).link(a, b, **keywords)
+
+
+@action("the wire from {0} leads to {1}")
+def set_wire(sim: Simulation, start: list[str], end: list[str], keywords: dict[str, Any]) -> None:
+    """A port is given as its component's path and its name. No `end` means no wire."""
+    source = sim[start[0]].port(start[1])
+    target = sim[end[0]].port(end[1]) if end else None
+    for wire in [wire for wire in source._wires if source in wire.senders]:
+        if target in wire.receivers:
+            wire.change(**keywords)
+            return
+        wire.remove()
+    if target:
+        source.connect_to(target, **keywords)
+
+
+@action("{0} is created")
+def create(sim: Simulation, path: str, component: Any) -> None:
+    if path in sim:
+        sim.remove(sim[path])  # deleted earlier, and kept until now for its statistics
+    sim.add(path, component)
