@@ -18,10 +18,10 @@ from collections import Counter
 from pathlib import Path
 
 from tickwire import InputError
+from tickwire.results.omnetpp import INET_NAMES
 from tickwire.scenario import Scenario
 from tickwire.scenario.ini import IniFile
 from tickwire.scenario.problems import each_of
-from tickwire.results.omnetpp import INET_NAMES
 
 REFERENCE = Path(__file__).parent.parent / "tests" / "reference" / "inet-examples.csv"
 SECONDS, SEEDS = 20, 5

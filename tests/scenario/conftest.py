@@ -72,6 +72,15 @@ class Project:
         return re.sub(re.escape(str(self.folder)) + r"[/\\]", "", text)
 
     @staticmethod
+    def script(commands):
+        return f'*.manager.script = xml("<scenario>{commands}</scenario>")'
+
+    @staticmethod
+    def arrivals(*seconds, trip=0.002):
+        """90 bytes, 28 of UDP and IP and 7 of PPP take 1 ms at 1 Mbps, and the wire 1 ms more."""
+        return pytest.approx([second + trip for second in seconds], abs=1e-12)
+
+    @staticmethod
     def times(net, component="b.app[0]", name="packet_received"):
         return [row[2] for row in net.run().series.rows() if row[:2] == (component, name)]
 

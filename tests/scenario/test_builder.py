@@ -4,14 +4,13 @@ from itertools import pairwise
 
 import pytest
 
-from scenario_support import arrivals, script
 from tickwire.kernel.distributions import Named
 
 
 def test_a_loaded_network_is_not_initialized_and_knows_its_time_limit(project):
     net = project.build()
     assert not net["a"].is_up
-    assert project.times(net) == arrivals(*range(1, 10))
+    assert project.times(net) == project.arrivals(*range(1, 10))
     assert project.notes == []
 
 
@@ -35,7 +34,9 @@ def test_a_negative_capacity_is_no_limit(project):
 
 
 def test_an_expression_can_use_the_default_start_time(project):
-    assert project.times(project.build("*.a.**.stopTime = startTime + 1.5s")) == arrivals(1, 2)
+    assert project.times(project.build("*.a.**.stopTime = startTime + 1.5s")) == project.arrivals(
+        1, 2
+    )
 
 
 @pytest.mark.parametrize("name", ['"Net.b"', '"b(ipv4)"', 'moduleListByPath("*.b")'])
@@ -84,7 +85,9 @@ def test_a_random_value_depends_on_the_seed_and_on_no_other_module(project):
 def test_a_running_scenario_pickles(project):
     net = project.build(
         "**.sendInterval = simTime() / 50 + exponential(0.1s)\n*.a.**.vector-recording = false\n"
-        + script("<disconnect t='8' src-module='a' dest-module='b'/><crash t='9' module='a'/>")
+        + project.script(
+            "<disconnect t='8' src-module='a' dest-module='b'/><crash t='9' module='a'/>"
+        )
     )
     net.run(until=5)
     copy = pickle.loads(pickle.dumps(net))
@@ -105,7 +108,6 @@ def test_a_running_scenario_pickles(project):
         ("**.sendInterval = normal(1ms, 1s)\n**.startTime = 0s", "must be 0s or more"),
         ("**.messageLength = exponential(100B)", "Put it in int(...)"),
         ("**.destPort = 70000", "must be 65535 or less"),
-        ("**.destPort = ask", "'ask' is not supported"),
         ("**.destAddresses = b", "put it in quotes"),
         ('**.destAddresses = "bb"', "unknown destination 'bb'. Did you mean 'b'?"),
         ('*.b.app[0].typename = "UdpSnik"', "Did you mean 'UdpSink'?"),

@@ -199,3 +199,15 @@ def test_a_missing_import_is_named(project):
     project.file("n.ned", "network Net { submodules: a: Router; }")
     with pytest.raises(tw.InputError, match=r"import inet\.node\.inet\.Router;"):
         tw.load(project.file("omnetpp.ini", "network = Net"))
+
+
+def test_a_body_sees_its_parents_names_where_it_has_none_of_its_own(project):
+    ned = network("a: Router { numPppInterfaces = n; }", head="int n = 2;")
+    assert len(project.build("", ned)["a"].interfaces) == 2
+
+
+def test_an_xml_path_can_name_the_module(project):
+    project.file("ports.xml", "<all><h name='a' port='8'/><h name='b' port='9'/></all>")
+    path = "/all/h[@name=$PARENTMODULE_NAME]"
+    net = project.build(f'**.localPort = int(xmlattr(xmldoc("ports.xml", "{path}"), "port"))')
+    assert [net[f"{host}.app[0]"].local_port for host in "ab"] == [8, 9]

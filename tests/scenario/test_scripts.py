@@ -2,8 +2,6 @@ import pickle
 
 import pytest
 
-from scenario_support import arrivals, script
-
 
 def change(time, name, value, gate="pppg[0]"):
     ends = f"src-module='a' src-gate='{gate}'"
@@ -21,11 +19,13 @@ def change(time, name, value, gate="pppg[0]"):
     ],
 )
 def test_a_script_makes_an_outage(project, commands):
-    assert project.times(project.build(script(commands))) == arrivals(1, 2, 8, 9)
+    assert project.times(project.build(project.script(commands))) == project.arrivals(1, 2, 8, 9)
 
 
 def test_a_script_changes_one_direction_or_both(project):
-    net = project.build(script(change(1, "delay", "5ms", "pppg$o[0]") + change(2, "ber", "1e-9")))
+    net = project.build(
+        project.script(change(1, "delay", "5ms", "pppg$o[0]") + change(2, "ber", "1e-9"))
+    )
     net.run()
     settings = [(channel.delay, channel.bit_error_rate) for channel in net.links[0].channels]
     assert settings == [(0.005, 1e-9), (0.001, 1e-9)]
@@ -37,7 +37,9 @@ def test_a_reconnected_link_has_the_new_channel(project):
         f"<disconnect t='0.5' {ends}/><connect t='7.5' {ends} dest-module='b' dest-gate='pppg[0]'"
         " channel-type='ned.DatarateChannel'><param name='datarate' value='100kbps'/></connect>"
     )
-    assert project.times(project.build(script(commands))) == arrivals(8, 9, trip=0.01)
+    assert project.times(project.build(project.script(commands))) == project.arrivals(
+        8, 9, trip=0.01
+    )
 
 
 def test_a_disabled_channel_carries_nothing(project):
@@ -62,7 +64,10 @@ def test_a_disabled_channel_carries_nothing(project):
         (change(1, "delay", "1"), "the unit is missing"),
         (change(1, "datarate", "-1bps"), "must be 0bps or more"),
         (change(1, "delay", "1s", "pppg[1]"), "a has no gate pppg[1]"),
-        ("<disconnect t='1' src-module='a' dest-module='b'/>" * 2, "0 connections lead from a to b at 1s"),
+        (
+            "<disconnect t='1' src-module='a' dest-module='b'/>" * 2,
+            "0 connections lead from a to b at 1s",
+        ),
     ],
 )
 def test_a_bad_script_is_refused_before_the_run(project, command, message):
@@ -75,9 +80,9 @@ def test_a_bad_script_is_refused_before_the_run(project, command, message):
 @pytest.mark.parametrize("setting", ["value='3s'", "expr='2 * 1500ms'", "expr='uniform(3s, 3s)'"])
 def test_set_param_changes_a_volatile_parameter(project, setting):
     net = project.build(
-        script(f"<set-param t='2.5' module='a.app[0]' par='sendInterval' {setting}/>")
+        project.script(f"<set-param t='2.5' module='a.app[0]' par='sendInterval' {setting}/>")
     )
-    assert project.times(net) == arrivals(1, 2, 3, 6, 9)
+    assert project.times(net) == project.arrivals(1, 2, 3, 6, 9)
 
 
 def plug(time, a, b):
@@ -103,11 +108,13 @@ LATECOMERS = """
 def test_created_hosts_can_be_linked_and_deleted(project):
     create = "<create-module t='3' type='inet.node.inet.StandardHost' parent='.' submodule='late'"
     commands = f"{create} vector='true'/>{create}/>" + plug(3, "late[0]", "late[1]")
-    net = project.build(script(commands + "<delete-module t='6.5' module='late[1]'/>") + LATECOMERS)
+    net = project.build(
+        project.script(commands + "<delete-module t='6.5' module='late[1]'/>") + LATECOMERS
+    )
     net.run(until=2)
     assert "late[0]" not in net
     net = pickle.loads(pickle.dumps(net))
-    assert project.times(net, "late[0].app[0]") == arrivals(4, 5, 6)
+    assert project.times(net, "late[0].app[0]") == project.arrivals(4, 5, 6)
     assert net.results().scalar("late[1].app[0]", "packet_sent:count") == 3
     assert project.notes == []
 
@@ -117,7 +124,7 @@ def test_a_deleted_modules_name_is_free_again(project):
         "<delete-module t='2.5' module='b'/>"
         "<create-module t='5' type='StandardHost' parent='.' submodule='b'/>"
     )
-    net = project.build(script(commands))
+    net = project.build(project.script(commands))
     first = net["b"]
-    assert project.times(net) == arrivals(1, 2)
+    assert project.times(net) == project.arrivals(1, 2)
     assert net["b"] is not first and net["b.app[0]"].is_up

@@ -87,7 +87,7 @@ class Binder:
             candidate
             for candidate in candidates
             if not candidate[0].is_default
-            and (defaults or has_default or not candidate[0].takes_default)
+            and (defaults or has_default or candidate[0].source not in ("default", ""))
         ]
         if fixed:
             winner = fixed[0][0]

@@ -1,6 +1,7 @@
 """Evaluating expressions: at once, or as far as possible for a volatile parameter."""
 
 import csv
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, Final
 
@@ -26,6 +27,7 @@ from tickwire.scenario.values import (
 )
 
 REFERENCES: Final = ("name", "sizeof", "exists")
+_XML_READERS: Final = ("xml", "parseXML", "xmldoc", "readXML")
 _DECIDES: Final = {"&&": False, "||": True}  # the left side that makes the right one needless
 
 
@@ -50,6 +52,10 @@ class Context:
 
     def now(self) -> float:
         return 0.0
+
+    def xml_name(self, variable: str) -> str:
+        """Return what a variable such as $MODULE_NAME means in an XML path, in quotes."""
+        raise InputError(f"an XML path has no variable ${variable} here")
 
     def functions(self) -> Mapping[str, Callable[..., Value]]:
         """Return the further functions that there are here. Each gets the context first."""
@@ -78,13 +84,13 @@ _OF_CONTEXT: Final[dict[str, Callable[..., Value]]] = {
 }
 
 
-def is_constant(node: Node) -> bool:
-    """Tell whether an expression has one value, whichever module it is evaluated for."""
-    if node.kind in REFERENCES:
-        return False
-    if node.kind == "call" and node.value not in PURE and node.value not in OF_PLACE:
-        return False
-    return all(map(is_constant, node.operands))
+def _is_steady(node: Node) -> bool:
+    """Tell whether equal operands give a node one value, whichever module it is evaluated for."""
+    if node.kind != "call":
+        return node.kind not in REFERENCES
+    if node.value in _XML_READERS:
+        return len(node.operands) < 2  # a path may name the module
+    return node.value in PURE or node.value in OF_PLACE
 
 
 def own_names(node: Node) -> frozenset[str] | None:
@@ -93,7 +99,7 @@ def own_names(node: Node) -> frozenset[str] | None:
         if node.value[-1] in ("index", "typename"):
             return None
         names = frozenset(node.value[-1:])
-    elif is_constant(node._replace(operands=())):
+    elif _is_steady(node):
         names = frozenset()
     else:
         return None
@@ -151,6 +157,8 @@ def _call(name: str, arguments: list[Value], context: Context) -> Value:
         method, numbers, unit = distribution(name, arguments)
         draw = getattr(context.random(), method)(*numbers)
         return with_unit(int(draw) if type(draw) is bool else draw, unit)
+    if name in _XML_READERS and len(arguments) == 2:
+        arguments[1] = re.sub(r"\$(\w+)", lambda at: context.xml_name(at[1]), text(arguments[1]))
     if name in OF_PLACE:
         return OF_PLACE[name](context.place, *arguments)
     if name in context.functions():

@@ -19,7 +19,8 @@ class Hop(NamedTuple):
 
 def trace(start: Gate) -> tuple[list[Gate], Gate]:
     """Follow connections from a gate. Return the gates at which they start, and the last end."""
-    starts, gate = [], start
+    starts: list[Gate] = []
+    gate = start
     while gate.target and not (starts and gate is start):
         starts.append(gate)
         if gate.target.through is None:

@@ -1,5 +1,6 @@
 """The module tree, and how a module's parameter gets its value."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final
 
@@ -256,6 +257,22 @@ class ModuleContext(Context):
 
     def functions(self) -> Mapping[str, Callable[..., Value]]:
         return self.module.tree.functions
+
+    def xml_name(self, variable: str) -> str:
+        parts = re.fullmatch(
+            r"(|PARENT|GRANDPARENT)MODULE_(FULLPATH|FULLNAME|NAME|INDEX|ID)", variable
+        )
+        if parts is None:
+            return super().xml_name(variable)
+        module = _above(self._owner, ["", "PARENT", "GRANDPARENT"].index(parts[1]))
+        meanings = {
+            "FULLPATH": module.full_path(),
+            "FULLNAME": full_name(module.name, module.index),
+            "NAME": module.name,
+            "INDEX": module.index or 0,
+            "ID": module.serial + 1,
+        }
+        return f"'{meanings[parts[2]]}'"
 
     def look_up(self, reference: Node) -> Value:
         return evaluate(self._resolve(reference), self)

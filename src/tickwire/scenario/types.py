@@ -45,11 +45,10 @@ class Assignment:
 
     @property
     def takes_default(self) -> bool:
-        return self.source in ("default", "")
+        """Nobody is there to answer `ask`, so it too takes the default."""
+        return self.source in ("default", "ask", "")
 
     def tree(self) -> Node:
-        if self.source == "ask":
-            raise InputError("'ask' is not supported", hint="Write the value, or pass it by --set")
         return parse_expression(self.source) if isinstance(self.source, str) else self.source
 
 

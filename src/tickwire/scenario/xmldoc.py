@@ -1,12 +1,15 @@
 """XML values, whose elements know the line on which they were written."""
 
 import re
-from typing import cast
+from functools import lru_cache
+from typing import Final, cast
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario import limits
+
+_POSITION: Final = re.compile(r"""('[^']*'|"[^"]*")|\[(\d{1,9})\]""")
 
 
 class XmlElement(Element):
@@ -18,6 +21,12 @@ def parse_xml(text: str, place: Place, path: str | None = None) -> XmlElement:
 
     `place` has a line for text that stands inside another file, and none for a file of its own.
     """
+    document = _document(text, place)
+    return cast(XmlElement, document[0] if path is None else _find(document, path))
+
+
+@lru_cache(maxsize=4)  # each of many modules may pick its own element from one file
+def _document(text: str, place: Place) -> Element:
     document = Element("document")
     open_elements = [document]
     parser = expat.ParserCreate()
@@ -43,11 +52,11 @@ def parse_xml(text: str, place: Place, path: str | None = None) -> XmlElement:
     except expat.ExpatError as error:
         problem = f"invalid XML: {expat.ErrorString(error.code)}"
         raise InputError(problem, here(), f"Look at column {error.offset + 1} of it") from None
-    return cast(XmlElement, document[0] if path is None else _find(document, path))
+    return document
 
 
 def _find(document: Element, path: str) -> Element:
-    counted_from_one = re.sub(r"\[(\d{1,9})\]", lambda match: f"[{int(match[1]) + 1}]", path)
+    counted_from_one = _POSITION.sub(lambda at: at[1] or f"[{int(at[2]) + 1}]", path)
     try:
         found = document.find("." + counted_from_one if path[:1] == "/" else counted_from_one)
     except (SyntaxError, TypeError, KeyError):

@@ -28,7 +28,10 @@ def _add_interface(interface: Part) -> Any:
     if mac.value("modeSet") != mode:
         raise mac.refusal("modeSet", "must be the interface's opMode", "Set only that")
     rates = dcf["rateSelection"]
-    if rates.value("responseCtsFrameBitrate") not in (UNSET, rates.value("responseAckFrameBitrate")):
+    if rates.value("responseCtsFrameBitrate") not in (
+        UNSET,
+        rates.value("responseAckFrameBitrate"),
+    ):
         raise rates.refusal("responseCtsFrameBitrate", "must be the rate of an ACK")
     keywords: dict[str, Any] = {"op_mode": mode, "fragmentation_threshold": _NO_FRAGMENTS}
     if interface["radio"].type_name.startswith("Ieee80211"):
@@ -173,7 +176,9 @@ TYPES: Final = {
         converts={"cwMax": _or_default("cw_max"), "difsn": _or_default("difsn")},
         parts={"pendingQueue": Slot("PendingQueue", "queue"), "contention": Slot("Contention")},
     ),
-    "Contention": _part("mac.contention", fixed=each("initialChannelBusy backoffOptimization", True)),
+    "Contention": _part(
+        "mac.contention", fixed=each("initialChannelBusy backoffOptimization", True)
+    ),
     "PendingQueue": QUEUES["DropTailQueue"].extended(
         package=f"{_PACKAGE}.mac.queue",
         fixed={"comparatorClass": "inet::ieee80211::MgmtOverDataComparator"},
@@ -195,12 +200,17 @@ TYPES: Final = {
             "controlFrameBitrate": "control_bitrate",
             "responseAckFrameBitrate": "response_bitrate",
         },
-        free={**each("mgmtFrameBitrate responseCtsFrameBitrate", _ANY_RATE), "rateControlModule": ""},
+        free={
+            **each("mgmtFrameBitrate responseCtsFrameBitrate", _ANY_RATE),
+            "rateControlModule": "",
+        },
         fixed={"dataFrameBandwidth": Quantity(math.nan, "Hz"), "dataFrameNumSpatialStreams": UNSET},
     ),
     "NonQosRecoveryProcedure": _folded(
         "originator", {"shortRetryLimit": "short_retry_limit", "longRetryLimit": "long_retry_limit"}
     ),
     "OriginatorAckPolicy": _folded("originator", {"ackTimeout": "ack_timeout"}),
-    "RtsPolicy": _folded("originator", {"rtsThreshold": "rts_threshold", "ctsTimeout": "cts_timeout"}),
+    "RtsPolicy": _folded(
+        "originator", {"rtsThreshold": "rts_threshold", "ctsTimeout": "cts_timeout"}
+    ),
 }

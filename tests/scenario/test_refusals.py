@@ -1,0 +1,87 @@
+import pickle
+
+import pytest
+
+from tickwire import InputError
+from tickwire.scenario import limits
+from tickwire.scenario.modules import Module
+
+NED = """
+import inet.networklayer.configurator.ipv6.Ipv6FlatNetworkConfigurator;
+network Net {
+    submodules:
+        configurator: Ipv4NetworkConfigurator;
+        six: Ipv6FlatNetworkConfigurator;
+        odd[3]: Nonesuch;
+        host[50]: StandardHost;
+    connections:
+        for i = 0..sizeof(odd) - 1 { odd[i].pppg++ <--> host[i].pppg++; }
+        host[3].pppg++ <--> { datarate = 1s; } <--> host[4].pppg++;
+}
+"""
+
+
+def test_every_refused_place_is_listed_once(project):
+    ini = '**.hasIpv6 = true\n**.numApps = 2\n**.app[*].typename = "SctpClient"'
+    ini += "\nparallel-simulation = true"
+    with pytest.raises(InputError) as caught:
+        project.build(ini, NED)
+    places = [project.shorten(str(error.place)) for error in caught.value.errors]
+    assert places == [f"net.ned:{n}" for n in (6, 7, 11)] + [f"omnetpp.ini:{n}" for n in (1, 3, 4)]
+    assert str(caught.value).startswith("6 things keep this scenario from running:\n")
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_each_bad_command_of_a_script_is_listed(project):
+    project.file("s.xml", "<s>\n<crash t='1' module='x'/>\n<crash module='a'/>\n</s>")
+    refusal = project.refusal('*.manager.script = xmldoc("s.xml")\n**.sendIntervall = 1s')
+    assert all(place in refusal for place in ("omnetpp.ini:2", "s.xml:2", "s.xml:3"))
+
+
+@pytest.mark.parametrize(
+    "ned",
+    [
+        "module A { submodules: h[999]: Router; } network Net { submodules: a[999]: A; }",
+        "module A { submodules: l: A; r: A; } network Net { submodules: a: A; }",
+        "module T { int d; submodules: c[d > 0 ? 2 : 0]: T { d = parent.d - 1; } }"
+        " network Net { submodules: t: T { d = 40; } }",
+        f"network Net {{ submodules: h[{limits.VECTOR_SIZE + 1}]: Router; }}",
+        "network Net { connections: for i = 0..9999, for j = 0..9999 {} }",
+    ],
+)
+def test_a_network_past_the_limits_is_refused_before_it_is_made(project, monkeypatch, ned):
+    made, make = [], Module.__init__
+    monkeypatch.setattr(Module, "__init__", lambda *given: made.append(make(*given)))
+    assert "too many" in project.refusal("", ned)
+    assert len(made) < 2000
+
+
+def test_modules_of_different_sizes_are_not_taken_for_too_many(project):
+    ned = "module E {} module A { submodules: e[index == 0 ? 999 : 0]: E; }"
+    project.build("", ned + " network Net { submodules: a[999]: A; }")
+
+
+LIKE = """
+moduleinterface IBase {} moduleinterface IPart extends IBase {}
+module Good like IPart {} module Heir extends Good {} module Bad {}
+network Net { submodules: part: <> like IBase; }
+"""
+
+
+def test_a_type_must_implement_the_interface_after_like(project):
+    project.build('*.part.typename = "Heir"', LIKE)
+    refusal = project.refusal('*.part.typename = "Bad"', LIKE)
+    assert refusal.startswith("omnetpp.ini:1: Bad does not implement IBase")
+
+
+def test_ask_takes_the_default_or_asks_for_a_line(project):
+    assert project.build("**.mtu = ask\n**.mtu = 99B")["a.ppp[0]"].mtu == 4470
+    assert "needs a value for destPort" in project.refusal("**.destPort = ask")
+
+
+def test_visualizers_and_their_keys_are_accepted_and_mentioned(project):
+    ned = "import inet.visualizer.**; network Net { submodules: view: <> like IVisualizer; }"
+    project.build(
+        '*.view.typename = "IntegratedCanvasVisualizer"\n*.view.*.show = true\nnum-rngs = 2', ned
+    )
+    assert project.notes == ["accepted, since they cannot change a result: num-rngs, view"]
