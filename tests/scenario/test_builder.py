@@ -116,9 +116,8 @@ def test_a_running_scenario_pickles(project):
         ('**.queue.bufferModule = "^.buffer"', "does not model"),
         ("**.hasIpv6 = true", "a.hasIpv6 = true asks for what tickwire does not model"),
         ('*.a.clock.typename = "SettableClock"', "does not model"),
-        ('**.routingFile = "a.rt"', "does not model"),
-        ("**.addStaticRoutes = false", "does not model"),
-        ('*.configurator.config = xml("<config><route/></config>")', "does not model"),
+        ('**.routingFile = "a.rt"', "cannot read a.rt"),
+        ('*.configurator.config = xml("<config><multicast-route/></config>")', "is not modelled"),
     ],
 )
 def test_a_setting_that_cannot_be_honoured_is_refused_at_its_line(project, ini, message):
@@ -136,6 +135,6 @@ def test_a_missing_value_points_at_the_likely_misspelling(project):
 
 
 def test_harmless_settings_are_accepted_and_mentioned_in_one_line(project):
-    ini = '**.crcMode = "computed"\n**.hasIpv4 = true\ncmdenv-autoflush = true\n**.arp.x = 1'
+    ini = '**.crcMode = "computed"\n**.hasIpv4 = true\ncmdenv-autoflush = true\n**.igmp.x = 1'
     assert len(project.times(project.build(ini))) == 9
     assert project.notes == ["accepted, since they cannot change a result: cmdenv-autoflush"]

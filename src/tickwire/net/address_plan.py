@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable
 from ipaddress import IPv4Address
 from typing import Final
 
@@ -32,6 +33,7 @@ class AddressPlan:
     """
 
     def __init__(self) -> None:
+        self.numbering: Callable[[AddressPlan], None] | None = None  # one that goes first, once
         self._waiting: list[Address] = []
         self._addresses: dict[int, Address] = {}
         self._subnets: dict[Prefix, Address] = {}  # each with one of its addresses
@@ -60,10 +62,13 @@ class AddressPlan:
         address._value, address._prefix_length = value, prefix_length
         if prefix not in self._subnets:
             self._subnets[prefix] = address
-            self._take(prefix)
+            self.reserve(prefix)
 
     def number(self) -> None:
         """Number the interfaces that have no number yet."""
+        numbering, self.numbering = self.numbering, None
+        if numbering is not None:
+            numbering(self)
         waiting: dict[Segment, list[Address]] = {}
         for address in self._waiting:
             if address._value == UNNUMBERED and address.interface is not None:
@@ -110,7 +115,7 @@ class AddressPlan:
                 return None
             candidate = (past + 1) & free_bits | network
 
-    def _take(self, prefix: Prefix) -> None:
+    def reserve(self, prefix: Prefix) -> None:
         end = bisect_right(self._firsts, prefix.last)
         start = end
         while start and self._lasts[start - 1] >= prefix.network:

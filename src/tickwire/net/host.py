@@ -49,12 +49,15 @@ class Host(Device):
         self.udp: Udp = Udp(self)
         self.internet: Internet
         self._loopback: Address | None = None
+        self.tcp_settings: dict[str, Any] | None = None  # for its TCP, when that is made
         self._tcp: Tcp | None = None
 
     @property
     def tcp(self) -> Tcp:
         """Its part "tcp", which is made on first use."""
-        return self.add_part("tcp", Tcp()) if self._tcp is None else self._tcp
+        if self._tcp is None:
+            return self.add_part("tcp", Tcp(**(self.tcp_settings or {})))
+        return self._tcp
 
     @property
     def address(self) -> Address | None:
@@ -105,11 +108,15 @@ class Host(Device):
         if self._world is not None:
             self.internet.forget_routes()
 
-    def process(self, data: Any, port: Any) -> None:
+    def process(self, data: Any, port: Any) -> Any:
+        if port is not None:
+            return super().process(data, port)
         self.ip.accept(data)
+        return None
 
-    def process_when_down(self, data: Any, port: Any) -> None:
-        data.drop(self, "host down")
+    def process_when_down(self, data: Any, port: Any) -> Any:
+        if port is None:
+            data.drop(self, "host down")
 
     def _packets_held(self) -> i64:
         return self.ip.packets_held()

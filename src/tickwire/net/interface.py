@@ -61,6 +61,7 @@ class Interface(TimerDriven):
         self.mac: i64 = 0
         self.link: Link | None = None
         self.channel: Channel | None = None
+        self.planned_peer: Interface | None = None  # the one that automatic routes count on
         self.cell: Cell | None = None
         self.segment: Segment | None = None  # of a host's interface
         self._framing_size: i64 = 0
@@ -135,6 +136,11 @@ class Interface(TimerDriven):
 
     def send(self, packet: Packet) -> None:
         channel = self.channel
+        if packet.life == packet.scope.life:
+            raise RuntimeError(
+                f"{self.path} was given {packet!r}, which is on its way to "
+                f"{packet.receiver.path}. To send a packet twice, send a copy()"
+            )
         if not self._is_up:
             packet.drop(self, "interface down")
         elif channel is None or channel.is_cut:
@@ -143,17 +149,21 @@ class Interface(TimerDriven):
             self._backlog.offer(packet, self._next_frame.scheduler.now)
             self._serve_queue()
 
-    def process(self, data: Any, port: Any) -> None:
+    def process(self, data: Any, port: Any) -> Any:
+        if port is not None:
+            return super().process(data, port)
         packet: Packet = data
         if packet.is_corrupt:
             packet.drop(self, "bit error")
-            return
+            return None
         if self._tap is not None:
             self._tap.received(self, packet, self._next_frame.scheduler.now)
         self._accept(packet)
+        return None
 
-    def process_when_down(self, data: Any, port: Any) -> None:
-        data.drop(self, "interface down")
+    def process_when_down(self, data: Any, port: Any) -> Any:
+        if port is None:
+            data.drop(self, "interface down")
 
     def on_timer(self, kind: str) -> None:
         self._serve_queue()

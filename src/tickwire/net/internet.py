@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import mypyc_attr
 
+from tickwire.components.calls import world_of
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import ALL_ONES, UNNUMBERED, Address
@@ -18,6 +19,7 @@ from tickwire.net.segment import Cell, Segment, merge
 
 if TYPE_CHECKING:
     from tickwire.net.ethernet.mac import MacInterface
+    from tickwire.net.ethernet.switch import Switch
     from tickwire.net.host import Host
     from tickwire.net.ip import Ip
 
@@ -38,18 +40,40 @@ class Internet(Constructible):
         self.routes: StaticRoutes = StaticRoutes()
         self.broadcast: Address = self.plan.address(ALL_ONES)
         self._askers: list[Ip] = []
+        self._all_addresses: list[Address] | None = None
 
     def connect(self, link: Link) -> None:
         a, b = link.a, link.b
         check_no_loop(_bridged(a), _bridged(b), f"{a.path} and {b.path}")
-        self.links.append(link)
-        a.channel, b.channel = link.channels
-        a.link = b.link = link
+        self._plug_in(link)
+        a.planned_peer, b.planned_peer = b, a
         self._enter(a, _bridged(a) or _bridged(b) or Segment())
         self._enter(b, _bridged(a) or a.segment or Segment())
         self.forget_routes()
         a.announce_change()
         b.announce_change()
+
+    def replug(self, a: Interface, b: Interface, **parameters: Any) -> Link:
+        """Lay a new cable between two interfaces whose old ones, if any, are cut.
+
+        Frames go to the new peer, while addresses, subnets and automatic routes stay as they were.
+        """
+        for end in (a, b):
+            if end.has_carrier():
+                raise InputError(f"{end.path} has a link already", hint="Disconnect it first")
+        if a.switch is not None and b.switch in _switches_joined_to(a.switch):
+            raise _loop(f"{a.path} and {b.path}")
+        link = Link(a, b, **parameters)
+        for end in (a, b):
+            if end.channel is not None:
+                world_of(end).end_outage(end.channel._label())
+        self._plug_in(link)
+        for end in (a, b):
+            if end.switch is None and end.address is None:
+                self._enter(end, Segment())
+                self.forget_routes()
+            end.announce_change()
+        return link
 
     def attach(self, interface: Interface, cell: Cell) -> None:
         """Make the interface of a host or a switch a member of a shared medium."""
@@ -61,6 +85,13 @@ class Internet(Constructible):
         self._enter(interface, cell.segment)
         self.forget_routes()
         interface.announce_change()
+
+    def all_addresses(self) -> list[Address]:
+        """Return the address of every linked interface. Callers share the list."""
+        if self._all_addresses is None:
+            addresses = [each.address for host in self.hosts.values() for each in host.linked]
+            self._all_addresses = [address for address in addresses if address is not None]
+        return self._all_addresses
 
     def note_asker(self, ip: Ip) -> None:
         self._askers.append(ip)
@@ -92,6 +123,11 @@ class Internet(Constructible):
             raise InputError(f"{target.path} has no address, as it has no link")
         return address
 
+    def _plug_in(self, link: Link) -> None:
+        self.links.append(link)
+        link.a.channel, link.b.channel = link.channels
+        link.a.link = link.b.link = link
+
     def _enter(self, interface: Interface, segment: Segment) -> None:
         if interface.switch is None:
             interface.segment = segment
@@ -99,6 +135,7 @@ class Internet(Constructible):
             interface.address = Address(UNNUMBERED, interface.host, interface)
             self.plan.enrol(interface.address)
             interface.host.note_linked(interface)
+            self._all_addresses = None
         elif interface.switch.segment is not segment:
             merge(segment, interface.switch.segment)
 
@@ -125,11 +162,26 @@ class Internet(Constructible):
 
 def check_no_loop(a: Segment | None, b: Segment | None, names: str) -> None:
     if a is not None and a is b:
-        raise InputError(
-            f"a link between {names} would close a loop of switches, in which "
-            "broadcasts circle for ever",
-            hint="There is no spanning tree protocol. Leave a link out, or use routers",
-        )
+        raise _loop(names)
+
+
+def _loop(names: str) -> InputError:
+    return InputError(
+        f"a link between {names} would close a loop of switches, in which broadcasts circle "
+        "for ever",
+        hint="There is no spanning tree protocol. Leave a link out, or use routers",
+    )
+
+
+def _switches_joined_to(first: Switch) -> set[Switch]:
+    found, ahead = {first}, [first]
+    for switch in ahead:
+        for port in switch.interfaces:
+            other = None if port.channel is None else port.channel.receiver.switch
+            if other is not None and other not in found and port.has_carrier():
+                found.add(other)
+                ahead.append(other)
+    return found
 
 
 def _bridged(interface: Interface) -> Segment | None:

@@ -44,6 +44,7 @@ class Ip:
 
     def __init__(self, host: Host) -> None:
         self.routing: RoutingHook | None = None
+        self.sends_limited_broadcast: bool = True  # even if no interface is named
         self.table: RoutingTable | None = None
         self.protocols: tuple[Any, ...] = ()  # the routing protocols, up or down
         self.pingers: dict[int, Any] | None = None  # by the identifier in their echo requests
@@ -57,7 +58,9 @@ class Ip:
         """Send a packet of this host's own. Unless it has a source, that is the way out's."""
         host, destination = self._host, packet.destination
         if destination.is_group and destination.interface is None:
-            self.send_on(packet, host.linked)
+            count = 1 if destination.is_multicast else len(host.linked)
+            is_allowed = destination.is_multicast or self.sends_limited_broadcast
+            self.send_on(packet, host.linked[:count] if is_allowed else [])
             return
         self._stamp(packet)
         if destination.host is host:

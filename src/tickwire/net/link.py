@@ -61,10 +61,12 @@ class Channel(Model):
         """Lose the frame that is being sent and all that wait. Those sent whole still arrive."""
         self.is_cut = True
         self.sender.abandon_frames("link cut")
+        world_of(self.sender).begin_outage(self._label())
         self.sender.announce_change()
 
     def repair(self) -> None:
         self.is_cut = False
+        world_of(self.sender).end_outage(self._label())
         self.sender.announce_change()
 
     def cost(self, metric: str) -> float:

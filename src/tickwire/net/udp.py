@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr
@@ -18,17 +19,18 @@ from tickwire.net.address import Address
 from tickwire.net.interface import Interface
 from tickwire.net.ip import IcmpError
 from tickwire.net.packet import IP_HEADER_SIZE, UDP, Packet
+from tickwire.net.ports import EPHEMERAL_PORTS, FIRST_EPHEMERAL_PORT, checked_port
+from tickwire.net.ports import MAX_PORT as MAX_PORT
 from tickwire.stats.flow import Flow
 
 if TYPE_CHECKING:
     from tickwire.net.application import Application
     from tickwire.net.host import Host
 
-MAX_PORT: Final = 65535
 _HEADERS_SIZE: Final = IP_HEADER_SIZE + 8
 MAX_CONTENT_SIZE: Final = 65535 - _HEADERS_SIZE
-_FIRST_EPHEMERAL_PORT: Final = 49152
-_EPHEMERAL_PORTS: Final = MAX_PORT + 1 - _FIRST_EPHEMERAL_PORT
+_ALL_HOSTS: Final = 0xE0000001
+_ALL_ROUTERS: Final = 0xE0000002
 
 
 @mypyc_attr(serializable=True)
@@ -44,6 +46,9 @@ class UdpSocket:
         self.dont_fragment: bool = False
         self.interface: Interface | None = None  # if set, it sends only to neighbours there
         self.counts_flows: bool = True
+        self.hears_broadcast: bool = True  # to 255.255.255.255; it always hears its subnet's
+        self.hears_host_groups: bool = False
+        self.screen: Callable[[Packet], str] | None = None  # gives a reason to drop an arrival
         self._groups: tuple[Address, ...] = ()
         self._flow: Flow | None = None
         self._flow_address: Address | None = None
@@ -53,8 +58,8 @@ class UdpSocket:
     ) -> None:
         """Send any object as if it were `size` bytes, to a host, a host's name or an address.
 
-        A multicast, or a broadcast to "255.255.255.255", leaves by every interface. Given an
-        `interface`, any datagram leaves by that one alone, whatever the routes say.
+        A broadcast to "255.255.255.255" leaves by every interface, and a multicast by the first.
+        Given an `interface`, any datagram leaves by that one alone, whatever the routes say.
         """
         host = self.application.host
         length = units.number(size, "B")
@@ -67,20 +72,20 @@ class UdpSocket:
         usual = self.interface
         self.interface = interface or usual
         try:
-            self.send_datagram(content, i64(length), destination, _checked(port), now)
+            self.send_datagram(content, i64(length), destination, checked_port(port), now)
         finally:
             self.interface = usual
 
     def join_group(self, group: Any) -> None:
         """Also receive what is sent to a link-local multicast address, such as "224.0.0.9"."""
-        host = self.application.host
-        address = host.internet.resolve(group, host)
-        if not address.is_multicast:
-            raise InputError(f"{address} is not a multicast address")
-        self._groups = (*self._groups, address)
+        self._groups = (*self._groups, resolve_group(group, self.application.host))
 
     def hears(self, group: Address) -> bool:
-        return self.is_open and (not group.is_multicast or group in self._groups)
+        if not group.is_multicast:
+            return self.hears_broadcast or group.interface is not None
+        return group in self._groups or (
+            self.hears_host_groups and self.application.host.udp.is_member(group)
+        )
 
     def echo(self, packet: Packet) -> None:
         """Send a packet's content back to where it came from."""
@@ -127,6 +132,9 @@ class UdpSocket:
     def deliver(self, packet: Packet) -> None:
         application = self.application
         if application._is_up:
+            if self.screen is not None and (reason := self.screen(packet)):
+                packet.drop(application, reason)
+                return
             scheduler = world_of(application).scheduler
             packet.consume(application)
             application._received.add(packet.content_size)
@@ -153,14 +161,21 @@ class Udp:
     """One host's ports."""
 
     def __init__(self, host: Host) -> None:
+        self.groups: tuple[Address, ...] = ()  # that the host is in, beside the standard ones
         self._host: Host = host
         # A socket that died with its application stays until the port is bound again, so that
         # arrivals reach that application's process_when_down.
         self._sockets: dict[int, UdpSocket] = {}
         self._ephemeral_count: i64 = 0
 
+    def is_member(self, group: Address) -> bool:
+        is_standard = group.value == _ALL_HOSTS or (
+            group.value == _ALL_ROUTERS and self._host.forwarding
+        )
+        return is_standard or group in self.groups
+
     def bind(self, application: Application, port: int | None) -> UdpSocket:
-        number = self._free_port() if port is None else _checked(port)
+        number = self._free_port() if port is None else checked_port(port)
         taken = self._sockets.get(number)
         if taken is not None and taken.is_open:
             raise InputError(f"port {number} is in use by {taken.application.path}")
@@ -174,7 +189,8 @@ class Udp:
 
     def deliver(self, packet: Packet) -> None:
         socket = self._sockets.get(packet.destination_port)
-        if packet.destination.is_group and (socket is None or not socket.hears(packet.destination)):
+        group = packet.destination
+        if group.is_group and (socket is None or not socket.is_open or not socket.hears(group)):
             packet.drop(self._host, "no listener")
         elif socket is None or (not socket.is_open and socket.application.is_up):
             self._host.ip.reject(packet, "port unreachable")
@@ -188,15 +204,16 @@ class Udp:
 
     def _free_port(self) -> i64:
         # Counting on across restarts keeps answers to an earlier life from a later one.
-        for _ in range(_EPHEMERAL_PORTS):
-            port = _FIRST_EPHEMERAL_PORT + self._ephemeral_count % _EPHEMERAL_PORTS
+        for _ in range(EPHEMERAL_PORTS):
+            port = FIRST_EPHEMERAL_PORT + self._ephemeral_count % EPHEMERAL_PORTS
             self._ephemeral_count += 1
             if port not in self._sockets or not self._sockets[port].is_open:
                 return port
-        raise InputError(f"all {_EPHEMERAL_PORTS} ephemeral ports are in use")
+        raise InputError(f"all {EPHEMERAL_PORTS} ephemeral ports are in use")
 
 
-def _checked(port: i64) -> i64:
-    if not 0 <= port <= MAX_PORT:
-        raise InputError(f"a port is from 0 to {MAX_PORT}, not {port}")
-    return port
+def resolve_group(group: Any, host: Host) -> Address:
+    address = host.internet.resolve(group, host)
+    if not address.is_multicast:
+        raise InputError(f"{address} is not a multicast address")
+    return address

@@ -1,4 +1,4 @@
-"""INET's three basic UDP applications. Left out: broadcast, multicast and local clocks."""
+"""INET's three basic UDP applications. Left out: local clocks."""
 
 from typing import Any, ClassVar, Final
 
@@ -16,10 +16,12 @@ from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.net.address import Address
+from tickwire.net.app_parameters import resolve_all
 from tickwire.net.udp import MAX_CONTENT_SIZE
 from tickwire.net.udp_application import UdpApplication, port_param
 
 _MAX_SENDS_AT_ONE_INSTANT: Final = 1_000_000
+_RECEIVE_BROADCAST: Final = Param(True, "", "whether it hears what is sent to 255.255.255.255")
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -89,7 +91,23 @@ class _TimedApp(UdpApplication):
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class UdpSink(_TimedApp):
-    """Takes datagrams in."""
+    """Takes datagrams in, also those to the multicast groups that its host is in."""
+
+    receive_broadcast: bool
+    multicast_group: str
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "receive_broadcast": _RECEIVE_BROADCAST,
+        "multicast_group": Param("", "", "a link-local group to join, such as 224.0.0.251"),
+    }
+
+    def _begin(self) -> None:
+        self.socket.hears_broadcast, self.socket.hears_host_groups = self.receive_broadcast, True
+        if self.multicast_group:
+            try:
+                self.socket.join_group(self.multicast_group)
+            except InputError as error:
+                raise refusal(self, "multicast_group", error.cause, error.hint) from None
+        super()._begin()
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -106,6 +124,7 @@ class UdpBasicApp(_TimedApp):
     time_to_live: int | None
     dont_fragment: bool
     tos: i64
+    receive_broadcast: bool
     PARAMS: ClassVar[dict[str, Param]] = {
         "dest_addresses": Param("", "", "names apart by spaces, a host, or a list", kind=object),
         "dest_port": port_param(..., "the port to send to"),
@@ -126,6 +145,7 @@ class UdpBasicApp(_TimedApp):
         ),
         "dont_fragment": Param(False, "", "whether too large a packet is dropped, not split"),
         "tos": Param(0, "", "IPv4's type-of-service byte", minimum=0, maximum=255),
+        "receive_broadcast": _RECEIVE_BROADCAST,
     }
 
     def __init__(self, **parameters: Any) -> None:
@@ -150,6 +170,7 @@ class UdpBasicApp(_TimedApp):
     def _begin(self) -> None:
         self.socket.time_to_live = self.time_to_live or 0
         self.socket.dont_fragment, self.socket.tos = self.dont_fragment, self.tos
+        self.socket.hears_broadcast = self.receive_broadcast
         self._send()
 
     def _send(self) -> None:
@@ -186,15 +207,7 @@ class UdpBasicApp(_TimedApp):
             raise refusal(self, name, error.cause, hint) from None
 
     def _resolve_destinations(self) -> None:
-        targets = self.dest_addresses
-        if isinstance(targets, str):
-            targets = targets.split()
-        elif not isinstance(targets, (list, tuple)):
-            targets = [targets]
-        try:
-            self._destinations = [self.host.internet.resolve(each, self.host) for each in targets]
-        except InputError as error:
-            raise refusal(self, "dest_addresses", error.cause, error.hint) from None
+        self._destinations = resolve_all(self, "dest_addresses", self.dest_addresses)
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL and self.start_time is None:

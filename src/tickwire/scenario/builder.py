@@ -31,6 +31,7 @@ class Builder:
         self.links: dict[Gate, Any] = {}
         self.script_holders: list[Module] = []
         self.placed: list[tuple[Any, dict[str, Place]]] = []
+        self.shared: dict[type, Any] = {}  # what the rows of one area gather, by its class
         self._later: list[tuple[Callable[..., object], tuple[Any, ...]]] = []
 
     def later(self, action: Callable[..., object], *arguments: Any) -> None:

@@ -143,6 +143,7 @@ class _Inquiry(Timer):
     def fire(self) -> None:
         if self._asked >= self._arp.retry_count:
             self._cache.give_up(self._target, "address not resolved")
+            self._cache._interface._note_unresolved(self._target)
         else:
             self._asked += 1
             self.reschedule(self._arp.retry_timeout)

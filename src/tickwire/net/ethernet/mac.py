@@ -53,6 +53,9 @@ class MacInterface(Interface):
             packet.forks = None
             self.host.ip.accept(packet)
 
+    def _note_unresolved(self, target: Address) -> None:
+        """Called when ARP has given up on a neighbour."""
+
     def _packets_held(self) -> i64:
         return 0 if self._arp is None else self._arp.packets_held()
 

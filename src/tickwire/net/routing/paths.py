@@ -110,6 +110,8 @@ class _Graph:
         self._costs: Costs = costs
         self._distances: dict[_Vertex, _Distances] = {}
         for link in internet.links:
+            if link.a.planned_peer is not link.b:
+                continue
             start, end = self._vertex_of(link.a), self._vertex_of(link.b)
             if start is not None and end is not None:
                 _join(start, end, link.a, link.b, costs.of_link(link.a, link.b))
@@ -198,23 +200,24 @@ class ShortestPaths(Constructible):
             self._graph = _Graph(host.internet, self.costs)
         graph = self._graph
         last = destination.linked[0] if is_leaf(destination, self.costs) else None
-        if last is not None and last.channel is not None:
-            if self.costs.of_link(last.channel.receiver, last) == inf:
+        if last is not None and last.planned_peer is not None:
+            if self.costs.of_link(last.planned_peer, last) == inf:
                 return []
-            if last.channel.receiver._owner is host:
-                return [(last.channel.receiver, _address(last))]
+            if last.planned_peer._owner is host:
+                return [(last.planned_peer, _address(last))]
         goal = graph.vertices.get(destination if last is None else _neighbor(last))
         if goal is None or (last is not None and goal.relay_cost == inf):
             return []
         distances = graph.distances_to(goal)
         hops: list[tuple[Interface, Address]] = []
         if not is_leaf(host, self.costs):
-            for edge in distances.best_edges(graph.vertices[host]):
+            start = graph.vertices.get(host)
+            for edge in [] if start is None else distances.best_edges(start):
                 assert edge.way_out is not None
                 _descend(distances, edge.way_out, edge.end, edge.way_in, last, hops)
             return hops
         first = host.linked[0]
-        peer = None if first.channel is None else first.channel.receiver
+        peer = first.planned_peer
         cost = 1.0 if peer is None else self.costs.of_link(first, peer)
         vertex = graph.vertices.get(_neighbor(first))
         if vertex is not None and distances.by_way_of(vertex, cost) < inf:
@@ -248,7 +251,7 @@ def _descend(
 
 
 def _neighbor(leaf: Interface) -> object:
-    return leaf.cell if leaf.channel is None else leaf.channel.receiver._owner
+    return leaf.cell if leaf.planned_peer is None else leaf.planned_peer._owner
 
 
 def _address(interface: Interface) -> Address:

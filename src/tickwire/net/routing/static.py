@@ -9,7 +9,7 @@ from mypy_extensions import mypyc_attr
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import Address, Prefix
 from tickwire.net.interface import Interface
-from tickwire.net.routing.paths import Costs, ShortestPaths, is_leaf
+from tickwire.net.routing.paths import Costs, ShortestPaths
 from tickwire.net.segment import Segment
 
 if TYPE_CHECKING:
@@ -35,11 +35,19 @@ class StaticRoutes:
         self._routers: dict[Segment, list[Interface]] = {}
 
     def next_hops(self, host: Host, destination: Address) -> list[tuple[Interface, Address]]:
-        if self._paths is None or host.ip.protocols:
+        if self._paths is None or not self.serves(host):
             return []
-        return self.default_hops(self._paths, host, destination) or self.shortest_hops(
-            self._paths, host, destination
-        )
+        hops = self.default_hops(host, destination)
+        return hops or self.shortest_hops(self._paths, host, destination)
+
+    def serves(self, host: Host) -> bool:
+        return self._paths is not None and not host.ip.protocols
+
+    def gives_default_route(self, leaf: Interface) -> bool:
+        return True
+
+    def gives_subnet_route(self, leaf: Interface) -> bool:
+        return True
 
     def outranks(self, host: Host, destination: Address, prefix_length: int) -> bool:
         """Whether the automatic route comes before one in the host's table with such a prefix."""
@@ -53,17 +61,14 @@ class StaticRoutes:
         if self._paths is not None:
             self._paths.forget()
 
-    def default_hops(
-        self, paths: ShortestPaths, host: Host, destination: Address
-    ) -> list[tuple[Interface, Address]]:
+    def default_hops(self, host: Host, destination: Address) -> list[tuple[Interface, Address]]:
         """A leaf whose segment has one router sends it all that is not for a neighbour."""
-        if not is_leaf(host, paths.costs):
+        gateway = self._default_gateway(host)
+        if gateway is None:
             return []
-        way_out = host.linked[0]
-        if destination.interface is not None and destination.interface.segment is way_out.segment:
-            return [(way_out, destination)]
-        gateway = self.gateway_of(way_out)
-        return [] if gateway is None else [(way_out, gateway)]
+        way_out, target = host.linked[0], destination.interface
+        is_near = target is not None and target.segment is way_out.segment
+        return [(way_out, destination if is_near else gateway)]
 
     def shortest_hops(
         self, paths: ShortestPaths, host: Host, destination: Address
@@ -73,27 +78,32 @@ class StaticRoutes:
         if destination.interface is None:
             return []
         # No interface has it, so it is for the routers of its subnet to deal with.
-        routers = self.routers_of(destination.interface)
+        routers = self._routers_of(destination.interface)
         if not routers or any(router.host is host for router in routers):
             return []
         return paths.next_hops(host, routers[0].host)
 
     def prefix_of(self, host: Host, destination: Address) -> Prefix:
-        """Return the prefix that stands for the automatic route in a listing."""
-        if len(host.linked) == 1 and self.gateway_of(host.linked[0]) is not None:
+        """Return the prefix that stands for the automatic route in a table."""
+        if self._default_gateway(host) is not None:
             is_near = destination.subnet == host.linked[0].subnet
             return destination.subnet if is_near else DEFAULT_ROUTE
         owner, interface = destination.host, destination.interface
         if owner is None or interface is None:
             return destination.subnet
-        is_behind_gateway = len(owner.linked) == 1 and self.gateway_of(interface) is not None
-        return destination.subnet if is_behind_gateway else Prefix(destination.value, 32)
+        if self._sole_router(owner) is not None and self.gives_subnet_route(interface):
+            return destination.subnet
+        return Prefix(destination.value, 32)
 
-    def gateway_of(self, interface: Interface) -> Address | None:
-        routers = self.routers_of(interface)
+    def _default_gateway(self, host: Host) -> Address | None:
+        router = self._sole_router(host)
+        return router if router is not None and self.gives_default_route(host.linked[0]) else None
+
+    def _sole_router(self, host: Host) -> Address | None:
+        routers = self._routers_of(host.linked[0]) if len(host.linked) == 1 else []
         return routers[0].address if len(routers) == 1 else None
 
-    def routers_of(self, interface: Interface) -> list[Interface]:
+    def _routers_of(self, interface: Interface) -> list[Interface]:
         segment = interface.segment
         assert segment is not None
         routers = self._routers.get(segment)

@@ -99,9 +99,7 @@ def list_routes(host: Host) -> list[Route]:
     automatic, table = host.internet.routes, host.ip.table
     routes = [Route(i.subnet, None, i, 0.0, "connected") for i in host.linked if _has_route(i)]
     listed = {route.destination for route in routes}
-    addresses = [each.address for other in host.internet.hosts.values() for each in other.linked]
-    for address in addresses:
-        assert address is not None
+    for address in host.internet.all_addresses() if automatic.serves(host) else []:
         hops = [] if address.host is host else automatic.next_hops(host, address)
         if not hops or (hops[0][1] is address and address.subnet in listed):
             continue

@@ -1,35 +1,36 @@
-"""IPv4 and the configurator of its addresses and routes."""
+"""IPv4, ARP, ping, and the configurators of addresses and routes."""
 
 from typing import Final
 
-from tickwire.kernel.errors import InputError
+from tickwire.net.ethernet.arp import Arp, GlobalArp
 from tickwire.net.host import Host
-from tickwire.scenario.inet.rows import CRC, LOOK, NO_XML, PATHS, InetType, Slot, each
+from tickwire.net.ping import PingApp
+from tickwire.scenario.inet.rows import (
+    CRC,
+    LOOK,
+    NO_XML,
+    PATHS,
+    InetType,
+    Slot,
+    application,
+    each,
+    same_names,
+)
 from tickwire.scenario.parts import Part
 from tickwire.scenario.values import Quantity
 
-_DEFAULT_ADDRESSES: Final = {"hosts": "**", "address": "10.x.x.x", "netmask": "255.x.x.x"}
+_CONFIGURATORS: Final = "inet.networklayer.configurator.ipv4"
 
 
-def _find_configurator(asker: Part) -> None:
-    path = asker.value("networkConfiguratorModule")
-    found = asker.find(path)
-    if found is None or found.type_name != "Ipv4NetworkConfigurator":
-        problem = f"there is no Ipv4NetworkConfigurator named {path!r}, so no host has an address"
-        hint = "Add the submodule 'configurator: Ipv4NetworkConfigurator;' to the network"
-        raise InputError(problem, asker.place_of("networkConfiguratorModule"), hint)
+def _enlist(part: Part) -> None:
+    # Here and not at the top, as it needs the builder, which needs this table.
+    from tickwire.scenario.configurator.configuration import Configuration
 
-
-def _check_addresses(configurator: Part) -> None:
-    config = configurator.value("config")
-    if config is not None and [(e.tag, e.attrib) for e in config] != [
-        ("interface", _DEFAULT_ADDRESSES)
-    ]:
-        problem = (
-            f"{configurator.path}.config sets addresses or routes, which tickwire does not model"
-        )
-        hint = "Leave it out to get automatic addresses and shortest paths"
-        raise InputError(problem, configurator.place_of("config"), hint)
+    configuration = Configuration.of(part.builder)
+    if part.owner:
+        configuration.enlist(part.owner)
+    else:
+        configuration.configurators.append(part)
 
 
 TYPES: Final = {
@@ -38,13 +39,14 @@ TYPES: Final = {
         "part",
         free={**PATHS, **LOOK},
         parts={
-            "configurator": Slot("Ipv4NodeConfigurator"),
+            "arp": Slot("Arp", "address resolver"),
+            "configurator": Slot("Ipv4NodeConfigurator", may_be_empty=True),
             "icmp": Slot("Icmp"),
             "ip": Slot("Ipv4"),
             "natTable": Slot("Ipv4NatTable"),
             "routingTable": Slot("Ipv4RoutingTable"),
         },
-        inert_parts=("arp", "igmp"),
+        inert_parts=("igmp",),
     ),
     "Ipv4": InetType(
         "inet.networklayer.ipv4",
@@ -59,6 +61,20 @@ TYPES: Final = {
             "limitedBroadcast": False,
         },
     ),
+    "Arp": InetType(
+        "inet.networklayer.arp.ipv4",
+        "address resolver",
+        Arp,
+        same_names(Arp),
+        free={**PATHS, "proxyArpInterfaces": "*"},
+    ),
+    "GlobalArp": InetType(
+        "inet.networklayer.arp.ipv4",
+        "address resolver",
+        GlobalArp,
+        free=PATHS,
+        fixed={"addressType": "ipv4"},
+    ),
     "Icmp": InetType(
         "inet.networklayer.ipv4",
         "part",
@@ -69,28 +85,45 @@ TYPES: Final = {
     "Ipv4RoutingTable": InetType(
         "inet.networklayer.ipv4",
         "part",
-        free={**PATHS, "routerId": "auto", "useAdminDist": False, "netmaskRoutes": "*"},
-        fixed={"routingFile": ""},
+        free={
+            **PATHS,
+            "routerId": "auto",
+            "useAdminDist": False,
+            "netmaskRoutes": "*",
+            "routingFile": "",
+        },
+        build=_enlist,
     ),
     "Ipv4NodeConfigurator": InetType(
-        "inet.networklayer.configurator.ipv4",
+        _CONFIGURATORS,
         "part",
-        free={**PATHS, "networkConfiguratorModule": "configurator"},
-        fixed={"configureRoutingTable": True},
-        build=_find_configurator,
+        free={**PATHS, "networkConfiguratorModule": "configurator", "configureRoutingTable": True},
     ),
     "Ipv4NetworkConfigurator": InetType(
-        "inet.networklayer.configurator.ipv4",
+        _CONFIGURATORS,
         "global",
         free={
-            **each("assignUniqueAddresses assignDisjunctSubnetAddresses optimizeRoutes", True),
-            **each("addDefaultRoutes addSubnetRoutes addDirectRoutes", True),
+            **each("assignAddresses assignUniqueAddresses assignDisjunctSubnetAddresses", True),
+            **each("addStaticRoutes addDefaultRoutes addSubnetRoutes addDirectRoutes", True),
             **each("dumpTopology dumpLinks dumpAddresses dumpRoutes", False),
-            "configureIsolatedNetworksSeparatly": False,
-            "minLinkWeight": 1e-3,
+            "optimizeRoutes": True,
+            "dumpConfig": "",
             "config": NO_XML,
         },
-        fixed={**each("assignAddresses addStaticRoutes", True), "dumpConfig": ""},
-        build=_check_addresses,
+        fixed={"configureIsolatedNetworksSeparatly": False, "minLinkWeight": 1e-3},
+        build=_enlist,
+    ),
+    "Ipv4FlatNetworkConfigurator": InetType(
+        _CONFIGURATORS,
+        "global",
+        free={"networkAddress": "192.168.0.0", "netmask": "255.255.0.0"},
+        build=_enlist,
+    ),
+    "PingApp": application(
+        "inet.applications.pingapp",
+        PingApp,
+        free=CRC,
+        fixed={"networkProtocol": ""},
+        statistics=each("packet_sent packet_received end_to_end_delay", None),
     ),
 }

@@ -1,0 +1,30 @@
+"""Reading the parameters that applications have in common, and refusing them by name."""
+
+from typing import Any
+
+from tickwire.components.calls import refusal, stream_of
+from tickwire.kernel.distributions import Distribution
+from tickwire.kernel.errors import InputError
+from tickwire.net.address import Address
+from tickwire.net.application import Application
+
+
+def draw_in_range(application: Application, name: str, distribution: Distribution) -> float:
+    try:
+        return application.parameters()[name].check_range(distribution.draw(stream_of(application)))
+    except InputError as error:
+        hint = "Use a distribution that stays in range, such as truncnormal"
+        raise refusal(application, name, error.cause, hint) from None
+
+
+def resolve_all(application: Application, name: str, targets: Any) -> list[Address]:
+    """Return the addresses of names apart by spaces, of a list, or of one host or address."""
+    if isinstance(targets, str):
+        targets = targets.split()
+    elif not isinstance(targets, (list, tuple)):
+        targets = [targets]
+    host = application.host
+    try:
+        return [host.internet.resolve(each, host) for each in targets]
+    except InputError as error:
+        raise refusal(application, name, error.cause, error.hint) from None

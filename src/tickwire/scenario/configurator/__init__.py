@@ -1,0 +1,1 @@
+"""Addresses and routes as INET's configurators and routing files give them."""
