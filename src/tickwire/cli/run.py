@@ -1,108 +1,91 @@
-"""Runs one job: trace, progress, report and files."""
+"""Makes one run: trace, progress, report and files."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
-
-from rich.console import Console
 
 from tickwire.cli.failures import say
 from tickwire.cli.progress import progress_bar
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
-from tickwire.kernel.trace import HEADING
-from tickwire.results.report import plain_text, report
+from tickwire.kernel.trace import HEADING, path_pattern
+from tickwire.results.files import writing_to
+from tickwire.results.prefixes import scaled
+from tickwire.results.report import report, show
 from tickwire.results.results import Results
+from tickwire.results.stored import point_text
 from tickwire.simulation.interrupt import Interrupted
+from tickwire.study.arrangements import Arrangements
 from tickwire.study.model_file import Job
+from tickwire.study.task import Procedure
 
 
-class Options(NamedTuple):
-    until: str | None
-    output: Path
-    format: str
-    overwrite: bool
+class Watching(NamedTuple):
+    """The patterns of the components whose trace and debug output are printed."""
+
     trace: str | None
+    debug: str | None
+
+    def __bool__(self) -> bool:
+        return self.trace is not None or self.debug is not None
 
 
-def run_job(job: Job, options: Options, said: set[str]) -> None:
-    """Run, report and save. `said` holds the notes that earlier jobs have shown already."""
-    sim = job.sim
-    if options.until is not None:
-        sim.time_limit = _time(options.until)
-    _announce(job, options, said)
+def run_job(job: Job, procedure: Procedure, arrangements: Arrangements, watching: Watching) -> None:
+    sim, output = job.sim, arrangements.output
+    assert output is not None
+    procedure.prepare(job)
+    _announce(job, watching)
     sim.initialize()
-    with _writing_to(options.output):
-        sim.stream_series(options.output)
-    limit = None if sim.time_limit is None else units.number(sim.time_limit, "s")
-    if limit is None and job.wall_time is None:
+    with writing_to(output):
+        sim.stream_series(output)
+    if procedure.is_endless(job):
         say(
             "note: there is no time limit, so this run may never end. Ctrl-C stops it and keeps "
             "the results; sim-time-limit or --until sets a limit."
         )
+    limit = None if sim.time_limit is None else units.number(sim.time_limit, "s")
     try:
         with progress_bar(sim, limit) as progress:
-            results = sim.run(wall_time=job.wall_time, progress=None if options.trace else progress)
+            results = procedure.run(job, progress=None if watching else progress)
     except Interrupted as interruption:
-        _deliver(interruption.results, job, options)
+        _deliver(interruption.results, job, arrangements, watching)
         raise
-    _deliver(results, job, options)
+    _deliver(results, job, arrangements, watching)
+    figures, units_by_name = procedure.measured(job, results)
+    for name, value in figures.items():
+        print(f"{name} = {scaled(value, units_by_name[name])}")
 
 
-def _time(text: str) -> str:
-    time = f"{text}s" if text[-1:].isdigit() else text
-    try:
-        units.parse(time, "s")
-    except InputError as error:
-        error.place = Place("--until")
-        raise
-    return time
-
-
-def _announce(job: Job, options: Options, said: set[str]) -> None:
+def _announce(job: Job, watching: Watching) -> None:
     for note in job.notes:
-        if note not in said:
-            said.add(note)
-            say(f"note: {note}")
-    variables = ", ".join(f"{name}={value}" for name, value in job.variables.items())
+        say(f"note: {note}")
+    variables = point_text(job.variables)
     print(f"{job.name} ({variables})" if variables else job.name, end="\n\n", flush=True)
-    if options.trace is not None:
-        job.sim.trace(options.trace)
-        components = job.sim.world.components
-        if not any(map(job.sim.world.traces, components)):
-            hint = did_you_mean(options.trace, components)
-            raise InputError(f"no component matches {options.trace!r}", Place("--trace-only"), hint)
+    components = job.sim.world.components
+    for option, pattern in [("--trace-only", watching.trace), ("--debug", watching.debug)]:
+        if pattern is not None and not any(map(path_pattern(pattern).match, components)):
+            hint = did_you_mean(pattern, components)
+            raise InputError(f"no component matches {pattern!r}", Place(option), hint)
+    if watching.debug is not None:
+        job.sim.debug(watching.debug)
+    if watching.trace is not None:
+        job.sim.trace(watching.trace)
         print(HEADING)
 
 
-def _deliver(results: Results, job: Job, options: Options) -> None:
+def _deliver(results: Results, job: Job, arrangements: Arrangements, watching: Watching) -> None:
+    assert arrangements.output is not None
     # Saved first, so that a closed pipe loses nothing; shown even if saving fails.
     try:
-        with _writing_to(options.output):
+        with writing_to(arrangements.output):
             paths = results.save(
-                options.output,
-                options.format,
+                arrangements.output,
+                arrangements.format,
                 name=job.name,
-                overwrite=options.overwrite,
+                overwrite=arrangements.overwrite,
                 about=job.about,
                 variables=job.variables,
             )
     finally:
-        if options.trace is not None:
+        if watching:
             print()
-        if sys.stdout.isatty():
-            Console(highlight=False).print(report(results))
-        else:
-            print(plain_text(results))
+        show(report(results))
     print(f"Saved {' and '.join(map(str, paths))}", end="\n\n")
-
-
-@contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = f"cannot write results here: {error.strerror or error}"
-        raise InputError(cause, Place(str(folder)), "Choose another folder with -o") from None

@@ -57,7 +57,7 @@ def failures_of(folder: Path) -> list[Failure]:
 
 def path_of(folder: Path, file: str) -> Path:
     """Return where a run's file belongs. OMNeT++'s tools look for theirs beside the study."""
-    return folder.parent / file if file.endswith(omnetpp_reader.SUFFIXES) else folder / file
+    return (folder.parent if file.endswith(omnetpp_reader.SUFFIXES) else folder / "series") / file
 
 
 def earlier_folders(folder: Path) -> list[Path]:

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from tickwire.results.prefixes import digits, prefix_for, scaled
 from tickwire.stats.flow import FlowRow
 
 if TYPE_CHECKING:
+    from tickwire.results.journal import Failure
     from tickwire.results.results import Results
+    from tickwire.results.statistics import Interval
+    from tickwire.results.study import StudyResults
 
 _MAX_ROWS = 20
+_MAX_POINTS = 60
+_MAX_FAILURES = 3
 UNWRAPPED_WIDTH = 1000
 
 
@@ -28,8 +38,10 @@ def report(results: Results) -> RenderableType:
         parts.append(Text(f"Packets: {created:,} created = {sums}"))
         if results.rows.drops:
             parts += ["", _drops(results.rows.drops), ""]
-    elif results.rows.scalars[0]:
+    if results.rows.scalars[0] and not results.rows.flows:
         parts += [_scalars(results), ""]
+    if results.rows.blocked:
+        parts += [_table(["Blocked for good"], [], *_first([b] for b in results.rows.blocked)), ""]
     parts.append(
         Text(
             f"Ended at t={results.time:.12g}s after {results.event_count:,} events: "
@@ -39,10 +51,53 @@ def report(results: Results) -> RenderableType:
     return Group(*parts)
 
 
-def plain_text(results: Results) -> str:
+def study_report(study: StudyResults, metrics: Sequence[str] = ()) -> RenderableType:
+    """Return a row a point, with the means and intervals of `metrics` or of the main figures."""
+    metrics = list(metrics or study.main_figures)
+    columns = [(study.intervals(metric), study.unit(metric)) for metric in metrics]
+    counts = Counter(map(study.point, study.runs))
+    places = [study.parameters.index(name) for name in study.varied]
+    rows = (
+        [
+            *(str(point[place]) for place in places),
+            f"{count:,}",
+            *(_with_error(intervals[point], unit) for intervals, unit in columns),
+        ]
+        for point, count in counts.items()
+    )
+    parts: list[RenderableType] = [
+        _table(study.varied, ["runs", *metrics], *_first(rows, _MAX_POINTS))
+    ]
+    if metrics and any(count > 1 for count in counts.values()):
+        parts += ["", "Each figure is a mean, with half the width of its 95% confidence interval."]
+    return Group(*parts)
+
+
+def failure_text(failures: Sequence[Failure]) -> str:
+    """Return the first failures of different kinds, each with its command."""
+    kinds: dict[str, list[Failure]] = {}
+    for failure in failures:
+        kinds.setdefault(re.sub(r"\d+(\.\d+)?", "", failure.error), []).append(failure)
+    texts = []
+    for first, *others in list(kinds.values())[:_MAX_FAILURES]:
+        alike = f", and so did {len(others):,} more" if others else ""
+        texts.append(f"{first.name} failed{alike}:\n{first.error}\nTo repeat it: {first.command}")
+    if len(kinds) > _MAX_FAILURES:
+        texts.append(f"{len(failures):,} runs failed in all, in {len(kinds):,} ways.")
+    return "\n\n".join(texts)
+
+
+def show(renderable: RenderableType) -> None:
+    if sys.stdout.isatty():
+        Console(highlight=False).print(renderable)
+    else:
+        print(plain_text(renderable))
+
+
+def plain_text(renderable: RenderableType) -> str:
     console = Console(width=UNWRAPPED_WIDTH, color_system=None, force_jupyter=False)
     with console.capture() as captured:
-        console.print(report(results))
+        console.print(renderable)
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
@@ -51,9 +106,9 @@ def _flows(flows: list[FlowRow]) -> Table:
         [
             f"{flow.source} > {flow.destination}:{flow.port}",
             *(f"{count:,}" for count in (flow.sent, flow.delivered, flow.lost)),
-            _scaled(flow.throughput, "bps"),
+            scaled(flow.throughput, "bps"),
             *(
-                _scaled(t, "s")
+                scaled(t, "s")
                 for t in (flow.delay_mean, flow.delay_p50, flow.delay_p99, flow.jitter)
             ),
         ]
@@ -81,8 +136,8 @@ def _scalars(results: Results) -> Table:
 
 def _table(texts: list[str], numbers: list[str], rows: list[list[str]], total: int) -> Table:
     table = Table(
-        *(Column(heading, overflow="fold") for heading in texts),
-        *(Column(heading, justify="right", no_wrap=True) for heading in numbers),
+        *(Column(Text(heading), overflow="fold") for heading in texts),
+        *(Column(Text(heading), justify="right", no_wrap=True) for heading in numbers),
         box=None,
         padding=(0, 1, 0, 0),
         pad_edge=False,
@@ -94,11 +149,14 @@ def _table(texts: list[str], numbers: list[str], rows: list[list[str]], total: i
     return table
 
 
-def _scaled(value: float | None, unit: str) -> str:
-    if not value:
-        return "-" if value is None else "0"
-    value = float(f"{value:.4g}")
-    prefixes = {"T": 1e12, "G": 1e9, "M": 1e6, "k": 1e3} if unit == "bps" else {}
-    prefixes |= {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12}
-    prefix = next((name for name, size in prefixes.items() if value >= size), "p")
-    return f"{value / prefixes[prefix]:.4g}{prefix}{unit}"
+def _first(rows: Iterable[list[str]], most: int = _MAX_ROWS) -> tuple[list[list[str]], int]:
+    listed = list(rows)
+    return listed[:most], len(listed)
+
+
+def _with_error(interval: Interval, unit: str) -> str:
+    if interval.mean is None or interval.high is None:
+        return scaled(interval.mean, unit)
+    prefix, size = prefix_for(interval.mean, unit)
+    mean, error = digits(interval.mean / size), digits((interval.high - interval.mean) / size, 2)
+    return f"{mean} \N{PLUS-MINUS SIGN} {error} {prefix}{unit}".rstrip()

@@ -29,11 +29,6 @@ class Rows(NamedTuple):
     blocked: Sequence[str] = ()  # for each task that can never go on, what it waits for
 
 
-class Graph(NamedTuple):
-    nodes: list[tuple[str, str, float | None, float | None]]  # name, kind, x and y if it has them
-    edges: list[tuple[str, str, str]]  # the names of both ends, and a label
-
-
 class Results:
     """A simulation's figures at one moment. Times are in seconds; the tables are Polars frames."""
 
@@ -47,7 +42,6 @@ class Results:
         reason: str,
         ledger: Balance,
         rows: Rows,
-        graph: Graph | None = None,
     ) -> None:
         self.seed = seed
         self.time = time
@@ -57,8 +51,6 @@ class Results:
         """Why the run ended."""
         self.ledger = ledger
         self.rows = rows
-        self.graph = graph
-        """The topology, which `tickwire run` and sweeps add for plots."""
 
     @cached_property
     def flows(self) -> pl.DataFrame:
@@ -124,9 +116,9 @@ class Results:
         return frame(table, columns_of(self.rows, table))
 
     def __str__(self) -> str:
-        from tickwire.results.report import plain_text
+        from tickwire.results.report import plain_text, report
 
-        return plain_text(self)
+        return plain_text(report(self))
 
     def __repr__(self) -> str:
         return f"<Results of {self.event_count} events to t={self.time:g}s: {self.reason}>"

@@ -70,6 +70,10 @@ class SeriesView(NamedTuple):
     def units(self) -> dict[str, str]:
         return {label.name: label.unit for label in self.labels}
 
+    @property
+    def is_empty(self) -> bool:
+        return self.chunk_count == 0
+
     def scan(self) -> pl.LazyFrame:
         return lazy(self.frames, SERIES_SCHEMA)
 
@@ -111,6 +115,10 @@ class SavedSeries:
     @property
     def units(self) -> dict[str, str]:
         return self._opened[1]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.labels
 
     @cached_property
     def labels(self) -> list[Label]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.results.frames import SCHEMAS, fields_from
-from tickwire.results.results import Graph, Results, Rows
+from tickwire.results.results import Results, Rows
 from tickwire.results.series import SavedSeries
 from tickwire.stats.ledger import Balance
 
@@ -39,7 +39,6 @@ def extras_of(results: Results) -> dict[str, Any]:
     return {
         "ledger": results.ledger._asdict(),
         "series_units": results.rows.series.units,
-        "graph": results.graph and results.graph._asdict(),
         **dict(sorted(others.items())),
     }
 
@@ -53,7 +52,6 @@ def assemble(
         **{name: saved[name] for name in OUTCOME},
         ledger=Balance(**saved["ledger"]),
         rows=Rows(**fields_from(tables), **others, series=series, models={}),
-        graph=saved["graph"] and Graph(**saved["graph"]),
     )
 
 

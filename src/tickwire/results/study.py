@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 Metric = str | Callable[[Results], float | None]
 Point = tuple[Value, ...]
 _ROWS_PER_BATCH = 100_000
+_MAIN_FIGURES = 4
+_MAIN_FLOW_FIGURES = ("throughput", "delay_mean", "loss_ratio", "fairness")
+_TYPICAL = ("", "mean", "timeavg")
 
 
 class StudyResults:
@@ -89,6 +92,15 @@ class StudyResults:
             for name, value in run.figures.items():
                 names[name] = names.get(name, True) and value is not None
         return [name for name, is_unambiguous in names.items() if is_unambiguous]
+
+    @cached_property
+    def main_figures(self) -> list[str]:
+        """The few that a summary shows unasked: those of `measure`, of the flows, or of scalars."""
+        measured = {name for run in self.runs for name in run.outcome.get("units", ())}
+        main = [name for name in self.figures if name in measured]
+        main += [name for name in self.figures if name in _MAIN_FLOW_FIGURES and name not in main]
+        typical = [name for name in self.figures if name.partition(":")[2] in _TYPICAL]
+        return (main or typical or self.figures)[: max(len(measured), _MAIN_FIGURES)]
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -240,6 +252,11 @@ class StudyResults:
         schema = dict(zip(names, [int, *[float] * 4], strict=True))
         figures = pl.DataFrame([tuple(row) for row in intervals.values()], schema, orient="row")
         return pl.DataFrame([*self._point_columns(list(intervals)), *figures])
+
+    def __str__(self) -> str:
+        from tickwire.results.report import plain_text, study_report
+
+        return plain_text(study_report(self))
 
     def __repr__(self) -> str:
         failed = f", and {len(self.failures)} that failed" if self.failures else ""

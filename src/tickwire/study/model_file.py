@@ -6,19 +6,19 @@ import ast
 import importlib.util
 import inspect
 import os
+import re
 import sys
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.front import SimulationFront
 from tickwire.simulation.simulation import Simulation
-
-if TYPE_CHECKING:
-    from tickwire.scenario import Run
 
 # A name of our own hides no module, as a file called random.py would.
 MODULE_NAME = "tickwire_model"
@@ -43,29 +43,49 @@ class ModelFile(ABC):
     """A file that has been read once, and builds any number of models."""
 
     path: Path
+    settings: dict[str, str]
     config: str | None
     configs: list[str]
     """All that an ini file has; none for a Python file."""
+    faults: Faults | None = None
+    measure: Callable[..., Any] | None = None
+    """A Python file's function `measure(model, results)`."""
+
+    def job(self, seed: int | None = None, run: int = 0) -> Job:
+        """Build a fresh model. Without `seed` it has that of the faults, the ini file's, or 0."""
+        job = self._build(self.faults.seed if seed is None and self.faults else seed, run)
+        apply_faults(self.faults, job.model)
+        return job
 
     @abstractmethod
-    def job(self, seed: int | None = None, run: int = 0) -> Job:
-        """Build a fresh model. Without `seed` it has the ini file's, or 0."""
+    def _build(self, seed: int | None, number: int) -> Job: ...
 
 
 def open_file(
-    file: str | os.PathLike[str], config: str | None = None, settings: Iterable[str] = ()
+    file: str | os.PathLike[str],
+    config: str | None = None,
+    settings: Iterable[str] = (),
+    *,
+    faults: str | os.PathLike[str] | None = None,
+    ned_path: Iterable[str | os.PathLike[str]] = (),
 ) -> ModelFile:
-    """Read FILE as `tickwire run` does. `settings` are the KEY=VALUE texts of `--set`."""
+    """Read FILE as `tickwire run` does, with its `-c`, `--set`, `--faults` and `--ned-path`."""
     path = Path(file)
     if not path.is_file():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
         raise InputError("there is no such file", Place(str(path)), "" if path.is_dir() else hint)
     values = dict(split_setting(setting) for setting in settings)
-    if path.suffix != ".py":
-        return ScenarioFile(path, config, values)
-    if config:
-        raise InputError("-c chooses from an ini file", hint="Pass parameters with --set")
-    return PythonFile(path, values)
+    folders = [part for item in ned_path for part in re.split(r";|:(?!\\)", str(item)) if part]
+    if path.suffix == ".py" and (config or folders):
+        problem = f"{'-c chooses from' if config else '-n goes with'} an ini file"
+        raise InputError(problem, hint="Pass parameters with --set")
+    if folders:
+        values["ned-path"] = ";".join(str(Path(folder).absolute()) for folder in folders)
+    source = (
+        PythonFile(path, values) if path.suffix == ".py" else ScenarioFile(path, config, values)
+    )
+    source.faults = None if faults is None else Faults.load(faults)
+    return source
 
 
 class ScenarioFile(ModelFile):
@@ -76,11 +96,8 @@ class ScenarioFile(ModelFile):
         self.scenario = Scenario(path, config, settings)
         self.config, self.configs = self.scenario.config, list(self.scenario.ini.configs)
 
-    def job(self, seed: int | None = None, run: int = 0) -> Job:
-        (chosen,) = self.scenario.runs(str(run))
-        return self.job_of(chosen, seed)
-
-    def job_of(self, run: Run, seed: int | None) -> Job:
+    def _build(self, seed: int | None, number: int) -> Job:
+        (run,) = self.scenario.runs(str(number))
         network = run.build(seed)
         about = {
             "file": str(self.path),
@@ -104,8 +121,9 @@ class PythonFile(ModelFile):
             hint = "Add `def build(seed): ...` that returns the network or simulation"
             raise InputError("there is no function build", Place(str(path)), hint)
         self.build: Callable[..., Any] = build
+        self.measure = getattr(self.module, "measure", None)
 
-    def job(self, seed: int | None = None, run: int = 0) -> Job:
+    def _build(self, seed: int | None, number: int) -> Job:
         check_call(self.build, self.parameters)
         model = call_build(self.build, seed or 0, self.parameters)
         return Job(model, self.path.stem, {"file": str(self.path)}, self.settings, [])
@@ -116,6 +134,13 @@ def simulation_of(model: Any) -> Simulation:
     if not isinstance(sim, Simulation):
         raise InputError(f"{model!r} is not a network, topology or simulation")
     return sim
+
+
+def apply_faults(faults: Faults | None, model: Any) -> None:
+    if faults is not None:
+        faults.apply(model)
+        if faults.until is not None:
+            simulation_of(model).time_limit = faults.until
 
 
 def check_call(build: Callable[..., Any], parameters: Mapping[str, Any]) -> None:
@@ -142,6 +167,16 @@ def split_setting(setting: str, option: str = "--set") -> tuple[str, str]:
     if not (key.strip() and equals):
         raise InputError(f"{option} takes KEY=VALUE, not {setting!r}")
     return key.strip(), value.strip()
+
+
+def iteration_lines(lists: Mapping[str, str], repeats: int | None) -> list[str]:
+    """Return the settings that iterate over each key's list. A key's last word names its list."""
+    lines, names = [], Counter[str]()
+    for key, values in lists.items():
+        name = re.sub(r"\W|^(?=\d)", "_", re.split(r"[.*]", key)[-1]) or "value"
+        names[name] += 1
+        lines.append(f"{key}=${{{name}{names[name] if names[name] > 1 else ''}={values}}}")
+    return lines + ([f"repeat={repeats}"] if repeats else [])
 
 
 def literal(text: str) -> Any:

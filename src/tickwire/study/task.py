@@ -1,0 +1,150 @@
+"""One run of a study: what a worker is told, what it does, and what it answers."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tickwire.kernel import units
+from tickwire.kernel.errors import InputError
+from tickwire.results import journal, omnetpp, tables
+from tickwire.results.files import writing_to
+from tickwire.results.metrics import figures_of
+from tickwire.results.parameters import quantity
+from tickwire.results.results import Results
+from tickwire.results.stored import Value, outcome_of
+from tickwire.simulation.faults.schedule import Faults
+from tickwire.study.model_file import Job, apply_faults
+
+Measure = Callable[[Any, Results], Mapping[str, Any]]
+
+
+class Task(NamedTuple):
+    name: str  # the same whenever this point and repetition come up, and safe for a file
+    parameters: dict[str, Value]
+    repetition: int
+    seed: int
+    number: int = 0  # among the runs of an ini file with...
+    repeats: int | None = None  # ...this many repetitions, if not the file's own
+
+
+class Procedure(NamedTuple):
+    """What is done with each model once it is built."""
+
+    until: Any = None
+    rounds: int | None = None
+    faults: Faults | None = None
+    measure: Measure | None = None
+    check_ownership: bool = False
+
+    def prepare(self, job: Job) -> None:
+        job.sim.resettable = False
+        apply_faults(self.faults, job.model)
+        if self.until is not None and not callable(self.until):
+            job.sim.time_limit = self.until
+        if self.check_ownership:
+            job.sim.check_ownership = True
+
+    def options(self) -> list[str]:
+        """Return the options of `tickwire run` that ask for this."""
+        limits = [f"--{key}={value}" for key, value in self._limits().items()]
+        return limits + ["--check-ownership"] * self.check_ownership
+
+    def arguments(self) -> str:
+        """Return the arguments of a model's `run` that ask for this."""
+        return ", ".join(f"{key}={value!r}" for key, value in self._limits().items())
+
+    def _limits(self) -> dict[str, Any]:
+        limits = {"until": self.until, "rounds": self.rounds}
+        return {key: at for key, at in limits.items() if not (at is None or callable(at))}
+
+    def is_endless(self, job: Job) -> bool:
+        return (job.sim.time_limit, job.wall_time, self.until, self.rounds) == (None,) * 4
+
+    def run(self, job: Job, **options: Any) -> Results:
+        if self.rounds is not None:
+            if not hasattr(job.model, "round"):
+                raise InputError("only a topology has rounds", hint="Give a time limit instead")
+            options["rounds"] = self.rounds
+        if callable(self.until):
+            options["until"] = lambda: self.until(job.model)
+        results: Results = job.model.run(wall_time=job.wall_time, **options)
+        return results
+
+    def measured(self, job: Job, results: Results) -> tuple[dict[str, float], dict[str, str]]:
+        """Return the figures of `measure`, and their units."""
+        found = {} if self.measure is None else self.measure(job.model, results)
+        if not isinstance(found, Mapping):
+            raise InputError(
+                f"measure() returned {found!r}", hint="Return a dict of names and numbers"
+            )
+        figures, units_by_name = {}, {}
+        for name, value in found.items():
+            if value is not None:
+                size = quantity(value) if isinstance(value, str) else (units.number(value, ""), "")
+                if size is None:
+                    raise InputError(f"measure() gave {name} as {value!r}", hint="Give a number")
+                figures[str(name)], units_by_name[str(name)] = size
+        return figures, units_by_name
+
+
+class Recipe(NamedTuple):
+    """All that a study's runs have in common. Each run gets a copy of its own."""
+
+    build: Callable[[Task], Job]
+    procedure: Procedure
+    format: str
+
+
+class Outcome(NamedTuple):
+    task: Task
+    read: dict[Path, str]  # the user's files that the run read, with their digests
+    notes: list[str]
+    line: dict[str, Any] | None = None  # for runs.jsonl; None if the run failed
+    details: bytes = b""
+    error: str = ""
+    is_refusal: bool = False
+
+
+def build(recipe: Recipe, task: Task) -> Job:
+    job = recipe.build(task)
+    recipe.procedure.prepare(job)
+    job.model.initialize()
+    return job
+
+
+def conclude(
+    recipe: Recipe, task: Task, job: Job, results: Results, folder: Path
+) -> tuple[dict[str, Any], bytes]:
+    """Write a run's files into `folder`, and return its line and its details."""
+    measured, measured_units = recipe.procedure.measured(job, results)
+    with writing_to(folder):
+        files = {
+            name: (folder / name).stat().st_size
+            for name in _write(recipe, task, job, results, folder)
+        }
+    line = {
+        "name": task.name,
+        "parameters": task.parameters,
+        "repetition": task.repetition,
+        **outcome_of(results),
+        "figures": measured | figures_of(results) | measured,
+        "units": measured_units,
+        "format": recipe.format,
+        "files": files,
+    }
+    return line, json.dumps(journal.details_of(results)).encode()
+
+
+def _write(recipe: Recipe, task: Task, job: Job, results: Results, folder: Path) -> list[str]:
+    if recipe.format == "omnetpp":
+        names = [f"{task.name}.sca", f"{task.name}.vec"]
+        omnetpp.write(results, folder / names[0], folder / names[1], job.about, job.variables)
+        return names
+    if results.rows.series.is_empty:
+        return []
+    name = f"{task.name}.{recipe.format}"
+    tables.write_frames(results.rows.series.frames(), folder / name)
+    return [name]
