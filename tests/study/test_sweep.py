@@ -212,7 +212,7 @@ def test_a_script_needs_no_main_guard_and_leaves_no_files(tmp_path):
         "print(len(tw.sweep(lambda seed: tw.Simulation(seed), repeats=3, until=1)))\n"
     )
     done = python("script.py", cwd=tmp_path, TMPDIR=str(tmp_path))
-    assert (done.stdout, os.listdir(tmp_path)) == ("once\n3\n", ["script.py"])
+    assert (done.stdout, [*tmp_path.iterdir()]) == ("once\n3\n", [tmp_path / "script.py"])
 
 
 def test_parameters_keep_their_names_and_odd_values_stay_apart(tmp_path):

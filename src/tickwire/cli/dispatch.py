@@ -80,14 +80,14 @@ def _values(text: str) -> list[Any]:
     return [literal(run["value"]) for run in Study([line]).unroll({})]
 
 
-def time_from(text: str | None) -> str | None:
+def time_from(text: str | None, option: str) -> str | None:
     if text is None:
         return None
     time = f"{text}s" if text[-1:].isdigit() else text
     try:
         units.parse(time, "s")
     except InputError as error:
-        error.place = Place("--until")
+        error.place = Place(option)
         raise
     return time
 

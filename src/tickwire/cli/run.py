@@ -64,8 +64,6 @@ def _announce(job: Job, watching: Watching) -> None:
         if pattern is not None and not any(map(path_pattern(pattern).match, components)):
             hint = did_you_mean(pattern, components)
             raise InputError(f"no component matches {pattern!r}", Place(option), hint)
-    if watching.debug is not None:
-        job.sim.debug(watching.debug)
     if watching.trace is not None:
         job.sim.trace(watching.trace)
         print(HEADING)

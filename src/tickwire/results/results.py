@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from tickwire.kernel import units
 from tickwire.results.frames import columns_of, frame
 from tickwire.results.series import SavedSeries, SeriesView
 from tickwire.stats.flow import FlowRow
@@ -15,6 +16,10 @@ from tickwire.stats.ledger import Balance
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from tickwire.results.plots.canvas import File
 
 
 class Rows(NamedTuple):
@@ -111,6 +116,53 @@ class Results:
         from tickwire.results.files import save
 
         return save(self, Path(folder), format, name, overwrite, about or {}, variables or {})
+
+    def plot_series(
+        self,
+        name: str = "throughput",
+        component: str = "**",
+        *,
+        window: float | str | None = None,
+        file: File = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Plot a series of the matching components against time, with outages shaded.
+
+        "throughput" is what applications receive in each `window`. `file` is a PNG, SVG or PDF.
+        """
+        from tickwire.results.plots import canvas, series
+
+        seconds = None if window is None else units.number(window, "s")
+        with canvas.drawing(ax, file) as axes:
+            series.draw_series(axes, self, name, component, seconds)
+        return canvas.figure_of(axes)
+
+    def plot_cdf(
+        self,
+        name: str = "delay",
+        component: str = "**",
+        *,
+        log: str = "",
+        file: File = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Plot the distribution of a series' values. `log` names the logarithmic axes: "x"."""
+        from tickwire.results.plots import canvas, series
+
+        with canvas.drawing(ax, file, log) as axes:
+            series.draw_run_cdf(axes, self, name, component, log)
+        return canvas.figure_of(axes)
+
+    def report(self, file: str | os.PathLike[str]) -> None:
+        """Write one HTML page with the tables and the usual plots."""
+        from tickwire.results.page import write_page
+
+        write_page(self, Path(file))
+
+    def _repr_html_(self) -> str:
+        from tickwire.results.page import fragment
+
+        return fragment(self)
 
     def _frame(self, table: str) -> pl.DataFrame:
         return frame(table, columns_of(self.rows, table))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,10 @@ from tickwire.results.stored import OUTCOME, StoredRun, Value, point_text
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from tickwire.results.plots.canvas import File
 
 Metric = str | Callable[[Results], float | None]
 Point = tuple[Value, ...]
@@ -206,6 +211,54 @@ class StudyResults:
                 difference = None if value is None or base is None else value - base
                 groups.setdefault(self.point(run), []).append(difference)
         return self._interval_frame({p: interval(group, confidence) for p, group in groups.items()})
+
+    def plot(
+        self,
+        metric: Metric,
+        x: str | None = None,
+        *,
+        confidence: float = 0.95,
+        log: str = "",
+        file: File = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Plot a metric's means and intervals against `x`, a curve for each of the other values.
+
+        `log` names the logarithmic axes: "x", "y" or "xy". `file` is a PNG, SVG or PDF.
+        """
+        from tickwire.results.plots import canvas
+        from tickwire.results.plots.metric import draw_metric
+
+        with canvas.drawing(ax, file, log) as axes:
+            draw_metric(axes, self, metric, x, confidence, log)
+        return canvas.figure_of(axes)
+
+    def plot_cdf(
+        self,
+        name: str = "delay",
+        component: str = "**",
+        *,
+        log: str = "",
+        file: File = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Plot the distribution of a series' values, a curve for all the runs of each point."""
+        from tickwire.results.plots import canvas, series
+
+        with canvas.drawing(ax, file, log) as axes:
+            series.draw_study_cdf(axes, self, name, component, log)
+        return canvas.figure_of(axes)
+
+    def report(self, file: str | os.PathLike[str]) -> None:
+        """Write one HTML page with the tables and the usual plots."""
+        from tickwire.results.page import write_page
+
+        write_page(self, Path(file))
+
+    def _repr_html_(self) -> str:
+        from tickwire.results.page import fragment
+
+        return fragment(self)
 
     def label(self, run: StoredRun) -> str:
         """Return the text that tells a run's point from the others."""

@@ -50,9 +50,10 @@ def file_digest(path: Path) -> str | None:
 
 @cache
 def release_digest() -> str:
-    """Return tickwire's version, and a digest that tells apart edited copies of it."""
+    """Return tickwire's version, a digest that tells apart edited copies, and Python's."""
     source = b"".join(file.read_bytes() for file in sorted(_PACKAGE.rglob("*.py")))
-    return f"{tickwire.__version__} {hashlib.sha256(source).hexdigest()[:16]}"
+    digest = hashlib.sha256(source).hexdigest()[:16]
+    return f"{tickwire.__version__} {digest} {sys.implementation.cache_tag}"
 
 
 class Watcher:

@@ -9,6 +9,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -30,8 +31,18 @@ def _reduce_cached_property(cached: Any) -> Any:
     return functools.cached_property, (cached.func,), {"attrname": cached.attrname}
 
 
+def _code_in_file(make: Callable[..., CodeType], arguments: tuple[Any, ...], file: str) -> CodeType:
+    return make(*arguments).replace(co_filename=file)
+
+
+def _reduce_code(code: CodeType) -> Any:
+    """cloudpickle leaves out the file's name, which a traceback needs."""
+    return _code_in_file, (*cloudpickle.Pickler.dispatch_table[CodeType](code), code.co_filename)
+
+
 REDUCERS: ChainMap[type, Callable[[Any], Any]] = ChainMap(
     {
+        CodeType: _reduce_code,
         type(functools.cache(len)): _reduce_cached_function,
         functools.cached_property: _reduce_cached_property,
     },

@@ -156,9 +156,9 @@ class _Runner:
             self._store.add(outcome)
             self._done.add(task.name)
 
-    def _say(self, note: str) -> None:
-        if note not in self._said:
-            self._said.add(note)
+    def _say(self, note: Warning) -> None:
+        if str(note) not in self._said:
+            self._said.add(str(note))
             warnings.warn(note, stacklevel=6)
 
     def _for_precision(self) -> list[Task]:
@@ -179,7 +179,8 @@ class _Runner:
                 if count >= most and shortfall > 1:
                     where = point_text(dict(zip(study.parameters, point, strict=True)))
                     known = f"{metric} is only within {interval.relative_error:.1%}"
-                    self._say(f"{known} after {count} repetitions{where and ' at '}{where}")
+                    text = f"{known} after {count} repetitions{where and ' at '}{where}"
+                    self._say(UserWarning(text))
                 # An interval narrows with the root of the count. Early estimates are rough.
                 enough = math.ceil(count * min(shortfall, 2**0.5) ** 2)
                 wanted[point] = min(most, max(wanted[point], enough, _FEWEST_FOR_PRECISION))

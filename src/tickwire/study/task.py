@@ -40,12 +40,9 @@ class Procedure(NamedTuple):
     check_ownership: bool = False
 
     def prepare(self, job: Job) -> None:
-        job.sim.resettable = False
         apply_faults(self.faults, job.model)
         if self.until is not None and not callable(self.until):
             job.sim.time_limit = self.until
-        if self.check_ownership:
-            job.sim.check_ownership = True
 
     def options(self) -> list[str]:
         """Return the options of `tickwire run` that ask for this."""
@@ -101,7 +98,7 @@ class Recipe(NamedTuple):
 class Outcome(NamedTuple):
     task: Task
     read: dict[Path, str]  # the user's files that the run read, with their digests
-    notes: list[str]
+    notes: list[Warning]
     line: dict[str, Any] | None = None  # for runs.jsonl; None if the run failed
     details: bytes = b""
     error: str = ""

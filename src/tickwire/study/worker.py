@@ -13,6 +13,7 @@ import queue
 import sys
 import threading
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -23,7 +24,7 @@ from tickwire.study.own_files import Watcher, release_digest
 from tickwire.study.packing import mirrored, relocated, unpack
 from tickwire.study.task import Outcome, Task, build, conclude
 
-_ENDLESS = "there is no time limit, so the runs may never end. until= or --until sets one."
+_ENDLESS = "note: there is no time limit, so the runs may never end. until or --until sets one."
 
 
 class Setup(NamedTuple):
@@ -84,26 +85,33 @@ def _answer(setup: Setup, request: Request, watcher: Watcher) -> Outcome:
             is_refusal = isinstance(error, InputError)
             outcome = outcome._replace(error=describe(error), is_refusal=is_refusal)
     outcome.read.update(watcher.stop())
-    outcome.notes.extend(str(warning.message) for warning in caught)
+    for warning in caught:  # without the model's own classes, which are not the parent's
+        kind = next(base for base in warning.category.__mro__ if base.__module__ == "builtins")
+        outcome.notes.append(kind(str(warning.message)))
     return outcome
 
 
 def _perform(
-    setup: Setup, request: Request, notes: list[str]
+    setup: Setup, request: Request, notes: list[Warning]
 ) -> tuple[dict[str, Any] | None, bytes]:
     if setup.release != release_digest():
         problem = f"the study has tickwire {setup.release}, and a worker has {release_digest()}"
         raise InputError(problem, hint="Install the same release everywhere")
     recipe = unpack(setup.recipe, setup.mirror)
     job = build(recipe, request.task)
-    notes += job.notes
+    notes += map(UserWarning, job.notes)
     if request.folder is None:
         return None, b""
     if request.task.repetition == 0 and recipe.procedure.is_endless(job):
-        notes.append(_ENDLESS)
+        _say_once(_ENDLESS)  # at once, since the outcome may never come
     with writing_to(request.folder):
         job.sim.stream_series(request.folder)
     return conclude(recipe, request.task, job, recipe.procedure.run(job), request.folder)
+
+
+@cache
+def _say_once(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
 def _at_home(outcome: Outcome, mirror: Path) -> Outcome:
@@ -114,6 +122,6 @@ def _at_home(outcome: Outcome, mirror: Path) -> Outcome:
 
     return outcome._replace(
         read={Path(at_home(str(path))): digest for path, digest in outcome.read.items()},
-        notes=list(map(at_home, outcome.notes)),
+        notes=[type(note)(at_home(str(note))) for note in outcome.notes],
         error=at_home(outcome.error),
     )

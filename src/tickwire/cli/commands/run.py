@@ -121,20 +121,6 @@ def run(
             rich_help_panel=_WATCH,
         ),
     ] = None,
-    debug: Annotated[
-        str | None,
-        typer.Option(
-            metavar="PATTERN", help="Print these components' debug output.", rich_help_panel=_WATCH
-        ),
-    ] = None,
-    check_ownership: Annotated[
-        bool,
-        typer.Option(
-            "--check-ownership",
-            help="Catch a sender that changes data under way.",
-            rich_help_panel=_WATCH,
-        ),
-    ] = False,
 ) -> None:
     """Run a scenario, print its flows and save its results.
 
@@ -150,7 +136,7 @@ def run(
         choice = Choice(
             file, config, runs, seed, settings or [], vary or [], repeats, ned_path or [], faults
         )
-        procedure = Procedure(time_from(until), rounds, check_ownership=check_ownership)
+        procedure = Procedure(time_from(until, "--until"), rounds)
         shares = precision_from(precision or [])
         arrangements = Arrangements(
             output, format.value, overwrite, jobs, cluster, files or [], shares, max_repeats
@@ -159,5 +145,5 @@ def run(
             choice,
             procedure,
             arrangements,
-            Watching(trace_only or ("**" if trace else None), debug),
+            Watching(trace_only or ("**" if trace else None), None),
         )

@@ -1,0 +1,121 @@
+"""What all plots share: the figure, its looks, and axes with units."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from tickwire.kernel.errors import InputError, Place
+from tickwire.results.files import writing_to
+from tickwire.results.prefixes import prefix_for
+
+File = str | os.PathLike[str] | None
+FORMATS = ("png", "svg", "pdf")
+# Okabe and Ito's, which stay apart for the colour-blind. Markers and dashes do so in print.
+COLORS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+MARKERS = "os^DvP*X"
+DASHES = ["-", "--", "-.", ":"]
+MOST_CURVES = 24
+_SIZE = (5.6, 3.4)  # inches
+_UNIT_NAMES = {"bps": "bit/s"}
+# Publishers refuse the Type 3 fonts that Matplotlib embeds by default.
+_SAVING: Any = {
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "savefig.dpi": 200,
+    "svg.hashsalt": "tickwire",
+}
+
+
+class Plot(Figure):
+    """A Matplotlib figure that needs no pyplot, and shows itself in a notebook."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        with mpl.rc_context(_SAVING):
+            super().savefig(fname, **options)
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=110)
+        return picture.getvalue()
+
+
+@contextmanager
+def drawing(ax: Axes | None, file: File, log: str = "") -> Iterator[Axes]:
+    """Yield the axes to draw on, which are new unless given, and save their figure afterwards."""
+    if log not in ("", "x", "y", "xy"):
+        raise InputError(f"log names axes, as 'x', 'y' or 'xy', not {log!r}")
+    if file is not None:
+        check_file(file)
+    if ax is None:
+        ax = Plot(figsize=_SIZE, layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color="#e5e5e5", linewidth=0.6)
+    ax.set_axisbelow(True)
+    yield ax
+    if file is not None:
+        with writing_to(Path(file)):
+            figure_of(ax).savefig(file)
+
+
+def check_file(file: str | os.PathLike[str]) -> None:
+    if Path(file).suffix.lower()[1:] not in FORMATS:
+        hint = f"End its name with .{', .'.join(FORMATS)}"
+        raise InputError("this is not a name for a figure", Place(str(file)), hint)
+
+
+def figure_of(ax: Axes) -> Figure:
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure
+
+
+def verbatim(text: object) -> str:
+    """Keep Matplotlib from reading a user's text as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def label_axis(axis: Axis, name: str, unit: str) -> None:
+    """Name an axis and its unit, with a prefix that suits the data. The data keep their unit."""
+    prefix, size = prefix_for(max(map(abs, axis.get_data_interval())), unit)
+    shown = prefix.replace("u", "\N{MICRO SIGN}") + _UNIT_NAMES.get(unit, unit)
+    name = name if ":" in name or "." in name else name.replace("_", " ")
+    axis.set_label_text(verbatim(f"{name} ({shown})" if unit else name))
+    # Rounding keeps a tick at zero from showing as 1e-17.
+    axis.set_major_formatter(FuncFormatter(lambda at, _: f"{round(at / size, 12) + 0.0:,.9g}"))
+    if axis.get_scale() == "log":
+        low, high = axis.get_data_interval()
+        axis.set_minor_formatter(NullFormatter())
+        if 0 < high < 300 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+
+
+def check_curves(count: int) -> None:
+    if count > MOST_CURVES:
+        hint = "Fix some parameters with where() or --where"
+        raise InputError(f"{count} curves are too many to tell apart", hint=hint)
+
+
+def add_legend(
+    ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", beside: bool = False
+) -> None:
+    """Put a short legend where there is room, and a long one beside the plot."""
+    handles, labels = [entry[0] for entry in entries], [verbatim(entry[1]) for entry in entries]
+    options: dict[str, Any] = {"fontsize": 8, "title_fontsize": 8, "title": verbatim(title) or None}
+    if beside or len(entries) > 4:
+        options |= {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+        figure = figure_of(ax)
+        if isinstance(figure, Plot):
+            figure.set_figwidth(_SIZE[0] + 0.065 * min(60, max(map(len, labels))))
+    ax.legend(handles, labels, edgecolor="none", **options)

@@ -1,0 +1,244 @@
+"""Series against time, and the distribution of their values."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.names import camel_case
+from tickwire.kernel.trace import path_pattern
+from tickwire.results.plots.canvas import COLORS, DASHES, add_legend, check_curves, label_axis
+from tickwire.results.results import Results
+from tickwire.results.study import StudyResults
+
+THROUGHPUT = "throughput"
+_SOURCES = {THROUGHPUT: "packet_received", "delay": "end_to_end_delay"}
+_TITLES = {"cwnd": "congestion window", "end_to_end_delay": "delay", "tcp_rtt": "round-trip time"}
+_WINDOWS = 100
+_MOST_WINDOWS = 1_000_000
+_COLUMNS = 1500  # about the pixels across a plot; a long series keeps its extremes in each
+_QUANTILES = 1000
+_NAMED_OUTAGES = 3
+
+
+class NoSeriesError(InputError):
+    pass
+
+
+class Choice(NamedTuple):
+    """Some of a run's series."""
+
+    rows: pl.LazyFrame
+    labels: list[tuple[str, str]]  # component and name, the most prominent first
+    unit: str
+    is_derived: bool  # whether the name asked for stands for another
+
+
+def labels_of(results: Results) -> list[tuple[str, str]]:
+    """Return the component and name of each series that has values, largest sum first."""
+    sums = results.scan_series().group_by("component", "name").agg(pl.col("value").abs().sum())
+    ranked = sums.sort("value", "component", "name", descending=[True, False, False])
+    return ranked.drop("value").collect(engine="streaming").rows()
+
+
+def fitting(labels: list[tuple[str, str]], name: str) -> list[tuple[str, str]]:
+    """Return the labels with this name: in our spelling or INET's, numbered or not."""
+    names = "|".join(map(re.escape, {name, camel_case(name)}))
+    pattern = re.compile(rf"({names})(\[\d+\])?(:vector.*)?")
+    return [label for label in labels if pattern.fullmatch(label[1])]
+
+
+def names_of(results: Results) -> list[str]:
+    """Return the names that can be plotted."""
+    labels = labels_of(results)
+    names = sorted({re.sub(r"\[\d+\]$", "", name) for _, name in labels})
+    return names + [alias for alias, source in _SOURCES.items() if fitting(labels, source)]
+
+
+def choose(results: Results, name: str, component: str) -> Choice:
+    every = labels_of(results)
+    own = fitting(every, name)
+    named = own or fitting(every, _SOURCES.get(name, name))
+    if not named:
+        names = names_of(results)
+        hint = did_you_mean(name, names) or f"There are: {', '.join(names[:20]) or 'none'}"
+        raise NoSeriesError(f"no series {name!r} was recorded", hint=hint)
+    pattern = path_pattern(component)
+    labels = [label for label in named if pattern.match(label[0])]
+    if not labels:
+        hint = f"These have: {', '.join(label[0] for label in named[:8])}"
+        raise NoSeriesError(
+            f"no component that fits {component!r} has a series {name!r}", hint=hint
+        )
+    unit = results.rows.series.units.get(labels[0][1], "")
+    return Choice(_rows_of(results.scan_series(), labels), labels, unit, not own)
+
+
+def _rows_of(rows: pl.LazyFrame, labels: list[tuple[str, str]]) -> pl.LazyFrame:
+    components, names = (list(set(column)) for column in zip(*labels, strict=True))
+    return rows.filter(pl.col("component").is_in(components), pl.col("name").is_in(names))
+
+
+def draw_series(
+    ax: Axes, results: Results, name: str, component: str, window: float | None
+) -> None:
+    choice = choose(results, name, component)
+    is_rate = name == THROUGHPUT and choice.is_derived
+    if window is not None and not is_rate:
+        raise InputError("a window is for throughput, which is counted in it", hint="Leave it out")
+    shown = choice.labels[: len(COLORS)]
+    shown.sort(key=lambda label: [p.zfill(20) for p in re.split(r"(\d+)", " ".join(label))])
+    rows = _rows_of(choice.rows, shown)
+    end = results.time
+    if math.isnan(end):  # OMNeT++ does not record it
+        end = rows.select(pl.col("time").max()).collect().item()
+    end = end or 1.0
+    width = _window(window, end) if is_rate else end / _COLUMNS
+    column = (pl.col("time") / width).floor().clip(0, math.ceil(end / width - 1e-9) - 1)
+    grouped = rows.group_by("component", "name", column.cast(int).alias("column"))
+    summaries = grouped.agg(
+        pl.col("value").sum().alias("sum"),
+        pl.col("value").min().alias("least"),
+        pl.col("value").max().alias("most"),
+        pl.col("value").last().alias("last"),
+        pl.col("time").min(),
+    )
+    by_label = (
+        summaries.sort("column")
+        .collect(engine="streaming")
+        .partition_by("component", "name", as_dict=True)
+    )
+    entries: list[tuple[Artist, str]] = []
+    for label, color in zip(shown, COLORS, strict=False):
+        if is_rate:
+            line = _draw_rate(ax, by_label[label], width, end, color)
+        else:
+            line = _draw_level(ax, by_label[label], end, color, choice.unit == "s")
+        number = re.search(r"\[\d+\]", label[1])
+        entries.append((line, f"{label[0]} {number[0]}" if number else label[0]))
+    entries += _shade_outages(ax, results.rows.outages, end)
+    ax.set_xlim(0, end)
+    if ax.dataLim.ymin >= 0:
+        ax.set_ylim(bottom=0)
+    label_axis(ax.xaxis, "time", "s")
+    label_axis(ax.yaxis, _TITLES.get(name, name), "bps" if is_rate else choice.unit)
+    left_out = len(choice.labels) > len(shown)
+    add_legend(ax, entries, f"the largest {len(shown)} of {len(choice.labels)}" * left_out, True)
+
+
+def _window(given: float | None, end: float) -> float:
+    if given is None:
+        decade = 10.0 ** math.floor(math.log10(end / _WINDOWS))
+        return next(step * decade for step in (1, 2, 5, 10) if step * decade * _WINDOWS >= end)
+    if not given >= end / _MOST_WINDOWS:
+        raise InputError(f"a window of {given:g}s is too short for a run of {end:g}s")
+    return given
+
+
+def _draw_rate(ax: Axes, columns: pl.DataFrame, width: float, end: float, color: str) -> Artist:
+    edges = np.append(np.arange(math.ceil(end / width - 1e-9)) * width, end)
+    bits = np.zeros(len(edges) - 1)
+    bits[columns["column"].to_numpy()] = 8 * columns["sum"].to_numpy()
+    rates = bits / np.diff(edges)
+    return ax.plot(edges, np.append(rates, rates[-1]), color=color, lw=1.1, ds="steps-post")[0]
+
+
+def _draw_level(ax: Axes, columns: pl.DataFrame, end: float, color: str, as_dots: bool) -> Artist:
+    """A level holds until it changes, while times such as delays are separate samples."""
+    times = np.repeat(columns["time"].to_numpy(), 3)
+    values = columns.select("least", "most", "last").to_numpy().ravel()
+    if as_dots:
+        return ax.plot(times, values, ".", color=color, markersize=2.5)[0]
+    times, values = np.append(times, end), np.append(values, values[-1])
+    return ax.plot(times, values, color=color, lw=0.9, ds="steps-post")[0]
+
+
+def _shade_outages(
+    ax: Axes, outages: Sequence[tuple[str, float, float | None]], end: float
+) -> list[tuple[Artist, str]]:
+    if not outages:
+        return []
+    merged: list[list[float]] = []
+    for _, start, stop in sorted(outages, key=lambda outage: outage[1]):
+        if not merged or start > merged[-1][1]:
+            merged.append([start, start])
+        merged[-1][1] = max(merged[-1][1], end if stop is None else stop)
+    corners = [[(start, 0), (start, 1), (stop, 1), (stop, 0)] for start, stop in merged]
+    shade = PolyCollection(corners, transform=ax.get_xaxis_transform(), fc="#dddddd", zorder=0)
+    ax.add_collection(shade, autolim=False)
+    places = list(dict.fromkeys(place for place, _, _ in outages))
+    names = ", ".join(places) if len(places) <= _NAMED_OUTAGES else f"one of {len(places)} places"
+    return [(shade, f"{names} down")]
+
+
+def _draw_cdf(ax: Axes, curves: dict[str, list[Choice]], name: str, log: str) -> None:
+    """Draw a curve for each label, of the values of all its choices together."""
+    entries: list[tuple[Artist, str]] = []
+    unit = ""
+    for number, (label, choices) in enumerate(curves.items()):
+        unit = choices[0].unit
+        together = pl.concat([choice.rows.select("value") for choice in choices])
+        values = together.drop_nans().collect()["value"].sort().to_numpy()
+        if len(values):
+            ranks = np.unique(np.linspace(0, len(values) - 1, _QUANTILES).round().astype(int))
+            shares = np.append(0, (ranks + 1) / len(values))
+            color, dashes = (
+                COLORS[number % len(COLORS)],
+                DASHES[(number + number // len(COLORS)) % len(DASHES)],
+            )
+            steps = values[np.append(0, ranks)]
+            [line] = ax.plot(steps, shares, color=color, ls=dashes, lw=1.3, ds="steps-post")
+            entries.append((line, label))
+    if "x" in log:
+        ax.set_xscale("log")
+    if "y" in log:
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, 1.02)
+    label_axis(ax.xaxis, _TITLES.get(name, name), unit)
+    ax.set_ylabel("cumulative probability")
+    if len(entries) > 1:
+        add_legend(ax, entries)
+
+
+def draw_run_cdf(ax: Axes, results: Results, name: str, component: str, log: str) -> None:
+    """Draw a curve a component, or one for all if they are many."""
+    choice = _choose_values(results, name, component)
+    curves = {
+        path: [choice._replace(rows=choice.rows.filter(component=path))]
+        for path in sorted({label[0] for label in choice.labels})
+    }
+    _draw_cdf(ax, curves if len(curves) <= len(COLORS) else {"": [choice]}, name, log)
+
+
+def draw_study_cdf(ax: Axes, study: StudyResults, name: str, component: str, log: str) -> None:
+    """Draw a curve a point, of all its runs and components together."""
+    check_curves(len({study.point(run) for run in study.runs}))
+    curves: dict[str, list[Choice]] = {}
+    refusal = InputError("the study has no runs")
+    for run in study.runs:
+        try:
+            choice = _choose_values(run.load(), name, component)
+        except NoSeriesError as error:  # as when nothing was delivered
+            refusal = error
+        else:
+            curves.setdefault(study.label(run), []).append(choice)
+    if not curves:
+        raise refusal
+    _draw_cdf(ax, curves, name, log)
+
+
+def _choose_values(results: Results, name: str, component: str) -> Choice:
+    choice = choose(results, name, component)
+    if name == THROUGHPUT and choice.is_derived:
+        raise InputError("throughput has no samples of its own", hint="Plot it as a series")
+    return choice
