@@ -196,9 +196,6 @@ class _Player:
         parent.children[name] = [*vector, module] if is_vector else module
         for part in builder.build_for_later(module):
             self._schedule("create", part.path, part.made)
-            if not part.made.starts_down:  # it starts once the same instant's links are in place
-                part.made.starts_down = True
-                self._schedule("startup", part.path, last=True)
         gates = [g for each in module.descendants() for g in each.gate_sides() if g.target]
         gates += [gate for gate in module.gate_sides() if gate.target]
         self._connections.sources.update((gate.target, gate) for gate in gates if gate.target)
@@ -224,8 +221,8 @@ class _Player:
             self._connections.disconnect(gate)
         self._connections.update(gates, self._command.place)
 
-    def _schedule(self, action: str, *arguments: Any, last: bool = False) -> None:
-        self.faults.steps.append(Step(self._time, action, arguments, last, self._command.place))
+    def _schedule(self, action: str, *arguments: Any) -> None:
+        self.faults.steps.append(Step(self._time, action, arguments, False, self._command.place))
 
     def _get(self, attribute: str) -> str:
         return _attribute(self._command, attribute)
