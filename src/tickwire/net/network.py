@@ -2,9 +2,11 @@
 
 # Not compiled: users subclass it freely, and it is off the hot path.
 
+import os
 from typing import Any
 
 from tickwire.kernel.errors import InputError
+from tickwire.net.capture.recorder import PcapRecorder, capture
 from tickwire.net.device import Device
 from tickwire.net.ethernet.interface import EthernetInterface
 from tickwire.net.ethernet.switch import Switch
@@ -87,6 +89,12 @@ class Network(SimulationFront):
         link = Link(first, second, **values)
         self._internet.connect(link)
         return link
+
+    def capture(
+        self, where: Device | Interface | str, file: str | os.PathLike[str], **parameters: Any
+    ) -> PcapRecorder:
+        """Write the frames of an interface, or of all of a device's, to a pcapng file."""
+        return capture(self[where] if isinstance(where, str) else where, file, **parameters)
 
     def route_by(self, metric: str | None = "hops", *, ecmp: bool = False) -> None:
         """Choose the automatic routes, or work them out afresh after links have changed.

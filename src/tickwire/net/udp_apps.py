@@ -184,7 +184,9 @@ class UdpBasicApp(_TimedApp):
             self._sequence, i64(size + 0.5), destinations[pick], self.dest_port, scheduler.now
         )
         self._sequence += 1
-        due = scheduler.after(self._next_interval(), scheduler.now)
+        self._schedule_send(scheduler.after(self._next_interval(), scheduler.now))
+
+    def _schedule_send(self, due: i64) -> None:
         if due < self._tick_of(self.stop_time):
             self._timer.schedule("SEND", due)
         else:

@@ -1,0 +1,1 @@
+"""Captures: the bytes that packets stand for, in pcapng files."""

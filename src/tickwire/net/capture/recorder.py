@@ -1,0 +1,113 @@
+"""The component that records frames. Left out: frames with bit errors, and filters."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any, ClassVar, Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from tickwire.components.calls import world_of
+from tickwire.components.component import Component
+from tickwire.components.param import Param
+from tickwire.components.stage import Stage
+from tickwire.kernel.errors import InputError
+from tickwire.net.capture import encode, pcapng
+from tickwire.net.capture.file import CaptureFile
+from tickwire.net.device import Device
+from tickwire.net.interface import Interface, Tap, add_tap
+from tickwire.net.packet import Packet
+
+_BUFFER_SIZE: Final = 1 << 18
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class PcapRecorder(Component):
+    """Writes what its interfaces send and receive to a pcapng file, whole after each run.
+
+    It watches from outside, so it goes on recording across a crash.
+    """
+
+    pcap_file: Any
+    snaplen: i64
+    overwrite: bool
+    PARAMS: ClassVar[dict[str, Param]] = {
+        "pcap_file": Param(..., "", "the file to write", kind=object),
+        "snaplen": Param(
+            262_144, "B", "how much of a frame it keeps", kind=int, minimum=1, maximum=262_144
+        ),
+        "overwrite": Param(False, "", "whether it replaces a file, or adds _2 to the name"),
+    }
+
+    def __init__(self, interfaces: list[Interface], **parameters: Any) -> None:
+        super().__init__(**parameters)
+        if not isinstance(self.pcap_file, (str, os.PathLike)) or not Path(self.pcap_file).name:
+            raise InputError(f"a capture needs the name of a file, not {self.pcap_file!r}")
+        self._interfaces: list[Interface] = interfaces
+        self._file: CaptureFile = CaptureFile(Path(self.pcap_file))
+        self._blocks: list[bytes] = [pcapng.section_header()]
+        self._buffered: i64 = 0
+
+    @property
+    def file(self) -> Path | None:
+        """The file that it has written to, which need not be the one that was asked for."""
+        return self._file.path
+
+    def finish(self) -> None:
+        self._flush()
+
+    def _prepare(self, stage: Stage) -> None:
+        if stage == Stage.LOCAL:  # before anything can be sent
+            for number, interface in enumerate(self._interfaces):
+                tap = _Probe(
+                    self, number, pcapng.PPP if interface.kind == "ppp" else pcapng.ETHERNET
+                )
+                self._blocks.append(
+                    pcapng.interface_description(interface.path, tap.link_type, self.snaplen)
+                )
+                add_tap(interface, tap)
+
+    def _keep(self, block: bytes) -> None:
+        self._blocks.append(block)
+        self._buffered += len(block)
+        if self._buffered >= _BUFFER_SIZE:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._file.append(b"".join(self._blocks), self.overwrite)
+        self._blocks, self._buffered = [], 0
+
+
+@mypyc_attr(serializable=True)
+class _Probe(Tap):
+    def __init__(self, recorder: PcapRecorder, number: i64, link_type: i64) -> None:
+        self.link_type: i64 = link_type
+        self._recorder: PcapRecorder = recorder
+        self._number: i64 = number
+
+    def sent(self, interface: Interface, packet: Packet, tick: i64) -> None:
+        self._record(packet, tick, pcapng.OUTBOUND)
+
+    def received(self, interface: Interface, packet: Packet, tick: i64) -> None:
+        self._record(packet, tick, pcapng.INBOUND)
+
+    def _record(self, packet: Packet, tick: i64, way: i64) -> None:
+        recorder = self._recorder
+        per_second = world_of(recorder).scheduler.scale.per_second
+        if self.link_type == pcapng.PPP:
+            frame = encode.ppp_frame(packet, per_second)
+        else:
+            frame = encode.ethernet_frame(packet, per_second)
+        nanoseconds = int(tick) * 1_000_000_000 // int(per_second)
+        recorder._keep(pcapng.packet_block(self._number, nanoseconds, frame, recorder.snaplen, way))
+
+
+def capture(where: Any, file: str | os.PathLike[str], **parameters: Any) -> PcapRecorder:
+    """Record an interface, or all those that a host or switch has when the simulation begins."""
+    if not isinstance(where, (Device, Interface)):
+        raise InputError(f"a capture is of a host, a switch or an interface, not of {where!r}")
+    interfaces = where.interfaces if isinstance(where, Device) else [where]
+    taken = sum(isinstance(part, PcapRecorder) for part in where.parts.values())
+    recorder = PcapRecorder(interfaces, pcap_file=file, **parameters)
+    return where.add_part(f"pcapRecorder[{taken}]", recorder)
