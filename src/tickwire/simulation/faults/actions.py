@@ -66,7 +66,7 @@ def repair(sim: Simulation, a: str, b: str) -> None:
     _lift(sim, lambda rule: [rule.side, rule.other_side] in ([{a}, {b}], [{b}, {a}]))
 
 
-@action("a partition parts {0} from the rest")
+@action("a partition cuts {0} off from the rest")
 def partition(sim: Simulation, side: list[str]) -> None:
     if not side:
         raise InputError("a partition needs a component on its side")
@@ -78,19 +78,19 @@ def heal(sim: Simulation, side: list[str]) -> None:
     _lift(sim, lambda rule: not rule.other_side and (not side or rule.side == set(side)))
 
 
-@action("for {1}, messages of {2} are lost with probability {0}")
+@action("for {1}, the messages of {2} are lost with probability {0}")
 def lose(sim: Simulation, chance: float, lasting: Time, between: list[str]) -> None:
     if not 0 <= chance <= 1:
         raise InputError(f"a chance is from 0 to 1, not {chance}")
     _spell(sim, between, lasting).loss = float(chance)
 
 
-@action("for {1}, messages of {2} take {0} longer")
+@action("for {1}, the messages of {2} take {0} longer")
 def delay(sim: Simulation, by: Time, lasting: Time, between: list[str]) -> None:
     _spell(sim, between, lasting).delay = sim.world.scheduler.scale.ticks(by)
 
 
-@action("for {1}, messages of {2} are reordered by delays of up to {0}")
+@action("for {1}, the messages of {2} are reordered by delays of up to {0}")
 def reorder(sim: Simulation, within: Time, lasting: Time, between: list[str]) -> None:
     _spell(sim, between, lasting).jitter = sim.world.scheduler.scale.ticks(within)
 

@@ -44,8 +44,10 @@ class Step(NamedTuple):
             raise self._located(error) from None
 
     def __str__(self) -> str:
-        story = self._action().story.format(*map(_in_words, self.arguments))
-        return f"at {self.seconds:g}s, {story}"
+        perform, story = self._action()
+        parameters = list(inspect.signature(perform).parameters.values())[1:]
+        words = map(_in_words, self.arguments, [each.annotation for each in parameters])
+        return f"at {self.seconds:g}s, {story.format(*words)}"
 
     def _action(self) -> Action:
         if self.action not in ACTIONS:
@@ -82,8 +84,10 @@ def _fits(value: Any, annotation: str) -> bool:
     return isinstance(value, kinds.get(annotation, object))
 
 
-def _in_words(argument: Any) -> str:
+def _in_words(argument: Any, annotation: str) -> str:
+    if annotation == "Time":
+        return f"{units.number(argument, 's'):g}s"
     if not isinstance(argument, list):
         return f"{argument:g}" if isinstance(argument, float) else str(argument)
     names = ["-".join(item) if isinstance(item, list) else item for item in argument]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "all"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "everyone"

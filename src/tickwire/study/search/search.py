@@ -15,7 +15,7 @@ from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.simulation import Time
 from tickwire.study.model_file import call_build, check_call, simulation_of
 from tickwire.study.search.shrink import require_hypothesis, shrink
-from tickwire.study.search.space import Drawer, Fault, FaultSpace
+from tickwire.study.search.space import Drawer, Fault, FaultSpace, space_of
 from tickwire.study.search.trial import Invariant, Trial, Violation
 
 
@@ -67,12 +67,10 @@ def search(
     require_hypothesis()
     parameters = dict(parameters or {})
     check_call(build, parameters)
-    if not isinstance(faults, FaultSpace):
-        faults = FaultSpace() if faults is None else FaultSpace(faults)
     if tries < 1:
         raise InputError(f"tries must be 1 or more, not {tries}")
     limit = _limit(until, call_build(build, seed, parameters))
-    drawer = Drawer(faults, limit if eventually is None else limit / 2, Random(seed))
+    drawer = Drawer(space_of(faults), limit if eventually is None else limit / 2, Random(seed))
     if eventually is not None and drawer.end >= limit:
         raise InputError("the faults must end before the run does, to leave time for `eventually`")
     trial = Trial(always, eventually, drawer.end, limit)

@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.trace import path_pattern
+from tickwire.rounds.clock import Clock
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.simulation import Time
 from tickwire.study.model_file import simulation_of
@@ -48,6 +49,15 @@ class FaultSpace:
                 raise InputError(f"unknown kind of fault {kind!r}", hint=hint)
         if self.at_most < 0:
             raise InputError(f"at_most must be 0 or more, not {self.at_most}")
+
+
+def space_of(faults: Any) -> FaultSpace:
+    """Take a space, or only its kinds, or None for the default."""
+    if isinstance(faults, FaultSpace):
+        return faults
+    if not isinstance(faults, str | list | tuple | None):
+        raise InputError(f"faults is a FaultSpace or a list of kinds, not {faults!r}")
+    return FaultSpace() if faults is None else FaultSpace(faults)
 
 
 class Fault(NamedTuple):
@@ -96,7 +106,7 @@ class Drawer:
         if not (space.kinds and space.at_most):
             return []
         # Each try leaves out some kinds, or rare runs of one kind would drown in the mixture.
-        kinds = random.sample(list(space.kinds), random.randint(1, len(space.kinds)))
+        kinds = random.sample(sorted(space.kinds), random.randint(1, len(space.kinds)))
         count = random.randint(1, space.at_most)
         drawn = [self._draw_one(random.choice(kinds), model, targets) for _ in range(count)]
         return [fault for fault in drawn if fault is not None]
@@ -135,7 +145,11 @@ class Drawer:
 def _targets(model: Any, wanted: str | Sequence[str] | None) -> list[str]:
     components = simulation_of(model).world.components
     if wanted is None:
-        found = [path for path, component in components.items() if component.owner is None]
+        found = [
+            path
+            for path, component in components.items()
+            if component.owner is None and not isinstance(component, Clock)
+        ]
         if not found:
             raise InputError("the model has no components")
         return found
