@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from tickwire.kernel.errors import InputError
+from tickwire.net import graphs, shapes
 from tickwire.net.capture.recorder import PcapRecorder, capture
 from tickwire.net.device import Device
 from tickwire.net.ethernet.interface import EthernetInterface
@@ -95,6 +96,11 @@ class Network(SimulationFront):
     ) -> PcapRecorder:
         """Write the frames of an interface, or of all of a device's, to a pcapng file."""
         return capture(self[where] if isinstance(where, str) else where, file, **parameters)
+
+    dumbbell = shapes.dumbbell
+    star = shapes.star
+    fat_tree = shapes.fat_tree
+    add_graph = graphs.add_graph
 
     def route_by(self, metric: str | None = "hops", *, ecmp: bool = False) -> None:
         """Choose the automatic routes, or work them out afresh after links have changed.
