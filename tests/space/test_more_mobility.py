@@ -23,7 +23,12 @@ def path(model, times, start=0.0):
 
 def test_a_mass_that_always_turns_right_angles_draws_a_square():
     model = tw.MassMobility(
-        initial_x=0, initial_y=0, initial_movement_heading=-90, angle_delta=90, change_interval=2, speed=5
+        initial_x=0,
+        initial_y=0,
+        initial_movement_heading=-90,
+        angle_delta=90,
+        change_interval=2,
+        speed=5,
     )
     assert path(model, [1, 2, 4, 6, 8]) == [(5, 0), (10, 0), (10, 10), (0, 10), (0, 0)]
 
@@ -47,13 +52,22 @@ def test_a_mass_stays_in_its_area_at_its_speed():
 
 def test_a_rectangle_is_walked_either_way():
     forward = tw.RectangleMobility(**area(40, 20), start_pos=1.5, speed=10)
-    assert path(forward, [0, 1, 3, 6, 8, 12]) == [(40, 10), (40, 20), (20, 20), (0, 10), (10, 0), (40, 10)]
+    assert path(forward, [0, 1, 3, 6, 8, 12]) == [
+        (40, 10),
+        (40, 20),
+        (20, 20),
+        (0, 10),
+        (10, 0),
+        (40, 10),
+    ]
     backward = tw.RectangleMobility(**area(40, 20), speed=-10)
     assert path(backward, [1, 3]) == [(0, 10), (10, 20)]
 
 
 def test_a_grid_fills_its_area_row_by_row():
-    models = [tw.StaticGridMobility(**area(300, 300), index=index, num_hosts=7) for index in (0, 2, 6)]
+    models = [
+        tw.StaticGridMobility(**area(300, 300), index=index, num_hosts=7) for index in (0, 2, 6)
+    ]
     assert [path(model, [5])[0] for model in models] == [(50, 50), (250, 50), (50, 250)]
 
 
@@ -67,7 +81,8 @@ TIMES, PLACES = [0, 1, 2, 4, 9], [(100, 100), (100, 100), (140, 100), (0, 25), (
 
 
 @pytest.mark.parametrize(
-    "text", [TRACE, "\ufeff" + TRACE, "\n" + TRACE.replace("\n", "\r\n\r\n"), TRACE.replace(" ", "\t")]
+    "text",
+    [TRACE, "\ufeff" + TRACE, "\n" + TRACE.replace("\n", "\r\n\r\n"), TRACE.replace(" ", "\t")],
 )
 def test_a_trace_is_followed_between_its_waypoints(tmp_path, text):
     file = tmp_path / "é.movements"

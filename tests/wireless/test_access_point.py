@@ -13,7 +13,9 @@ def office(stations, access_points=(0,), ssids=None):
         net.add(f"h{index}", tw.WirelessHost(x=x, ssid="lab", radio=tw.UnitDiskRadio()))
     for index, x in enumerate(access_points):
         ssid = ssids[index] if ssids else "lab"
-        access_point = net.add(f"ap{index}", tw.AccessPoint(x=x, ssid=ssid, radio=tw.UnitDiskRadio()))
+        access_point = net.add(
+            f"ap{index}", tw.AccessPoint(x=x, ssid=ssid, radio=tw.UnitDiskRadio())
+        )
         net.link(access_point, switch, rate="100Mbps")
     for host in net.hosts:
         host.add(tw.UdpSink(local_port=5000))

@@ -180,9 +180,9 @@ def test_a_crash_drops_the_packets_that_wait_and_a_delayed_request_never_leaves(
 def test_a_gateway_joins_the_manet_to_a_wired_host():
     net = chain(3)
     server = net.host("server")
-    net.link(net["h2"], server)
+    net.link(net["h2"], server, rate="1Mbps")
     server.add(tw.UdpEchoApp(local_port=5000))
-    client = send(net, 0, "server")
+    client = stream(net, 0, "server", 10, start_time=1, stop_time=5)
     assert net.run().scalar(client.path, "packet_received:count") == 1
 
 
@@ -201,7 +201,11 @@ def test_in_a_still_network_exactly_the_connected_pairs_talk(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_routes_never_form_a_loop_among_fast_movers(seed):
     net = tw.Network(seed=seed)
-    area = {f"constraint_area_{end}_{axis}": at for axis in "xy" for end, at in [("min", 0), ("max", 700)]}
+    area = {
+        f"constraint_area_{end}_{axis}": at
+        for axis in "xy"
+        for end, at in [("min", 0), ("max", 700)]
+    }
     for index in range(15):
         model = tw.RandomWaypointMobility(speed=tw.uniform(20, 60), **area)
         router = tw.AodvRouter(mobility=model, arp=tw.GlobalArp(), **IDEAL())

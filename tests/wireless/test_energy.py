@@ -49,7 +49,13 @@ def test_an_empty_battery_crashes_its_node_and_a_charged_one_starts_it():
     )
     diary = net["h0"].add(Diary())
     net.run(until=23)
-    assert diary.entries == [("start", 0), ("crash", 10), ("start", 14), ("crash", 18), ("start", 22)]
+    assert diary.entries == [
+        ("start", 0),
+        ("crash", 10),
+        ("start", 14),
+        ("crash", 18),
+        ("start", 22),
+    ]
 
 
 def test_a_managed_node_shuts_down_in_order_and_starts_again_when_full():
@@ -74,7 +80,9 @@ def test_a_battery_that_runs_out_in_mid_frame_cuts_the_frame_short():
 @pytest.mark.parametrize("draw", [0, 1e-15])
 def test_no_event_is_scheduled_at_infinity(draw):
     consumer = tw.RadioConsumer(**NO_DRAW | {"receiver_idle_power_consumption": draw})
-    net = powered([0, 100], lambda: tw.Battery(nominal_capacity=1), radio={"energy_consumer": consumer})
+    net = powered(
+        [0, 100], lambda: tw.Battery(nominal_capacity=1), radio={"energy_consumer": consumer}
+    )
     send(net, 0, 1)
     net.run()
     assert net.now < 2 and net["h0"].is_up
@@ -82,7 +90,9 @@ def test_no_event_is_scheduled_at_infinity(draw):
 
 def test_a_run_does_not_go_on_for_an_alarm_that_is_out_of_date():
     consumer = tw.RadioConsumer(receiver_idle_power_consumption=0)
-    net = powered([0, 100], lambda: tw.Battery(nominal_capacity=1), radio={"energy_consumer": consumer})
+    net = powered(
+        [0, 100], lambda: tw.Battery(nominal_capacity=1), radio={"energy_consumer": consumer}
+    )
     send(net, 0, 1)
     net.run()
     assert net.now < 2
@@ -133,7 +143,9 @@ def test_the_series_follows_the_charge_and_looking_changes_nothing():
         stream(net, 0, 1, 0.37)
         while net.step():
             assert not looks or net["h0"].battery.fraction <= 1
-        return net.fingerprint, series(net.results(), "h0.battery", "residual_energy_capacity", "value")
+        return net.fingerprint, series(
+            net.results(), "h0.battery", "residual_energy_capacity", "value"
+        )
 
     fingerprint, charges = run(looks=False)
     assert (fingerprint, charges) == run(looks=True)
@@ -149,7 +161,9 @@ def test_the_series_follows_the_charge_and_looking_changes_nothing():
         (lambda: tw.Battery(nominal_capacity=1, node_start_capacity=0), "must be above"),
         (lambda: powered([0], lambda: None, tw.Harvester).run(), "nothing to charge"),
         (
-            lambda: powered([0], tw.EnergyStorage, lambda: tw.Harvester(generation_interval=0)).run(),
+            lambda: powered(
+                [0], tw.EnergyStorage, lambda: tw.Harvester(generation_interval=0)
+            ).run(),
             "take no time",
         ),
     ],

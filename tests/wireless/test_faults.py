@@ -59,9 +59,17 @@ def busy_network(seed):
     mac, is_scalar = MACS[seed % 4], seed % 3 == 0
     for name in ("field", "room"):
         net.add(name, tw.RadioMedium(path_loss=tw.LogNormalShadowing(sigma=4)))
-    area = {f"constraint_area_{end}_{axis}": at for axis in "xy" for end, at in [("min", 0), ("max", 500)]}
+    area = {
+        f"constraint_area_{end}_{axis}": at
+        for axis in "xy"
+        for end, at in [("min", 0), ("max", 500)]
+    }
     for index in range(6):
-        radio = tw.ScalarRadio(power="2mW", medium="field") if is_scalar else tw.UnitDiskRadio(medium="field")
+        radio = (
+            tw.ScalarRadio(power="2mW", medium="field")
+            if is_scalar
+            else tw.UnitDiskRadio(medium="field")
+        )
         eager = {"rts_threshold": 600, "fragmentation_threshold": 700} if seed % 4 == 3 else {}
         router = tw.AodvRouter(
             mobility=tw.RandomWaypointMobility(speed=80, **area),
@@ -75,9 +83,12 @@ def busy_network(seed):
     access_point = net.add("ap", tw.AccessPoint(radio=tw.UnitDiskRadio(medium="room")))
     net.link(access_point, net.host("h6"), rate="10Mbps")
     for index, x in [(7, 200), (8, -200)]:
-        net.add(f"h{index}", tw.WirelessHost(x=x, ssid="SSID", radio=tw.UnitDiskRadio(medium="room")))
+        net.add(
+            f"h{index}", tw.WirelessHost(x=x, ssid="SSID", radio=tw.UnitDiskRadio(medium="room"))
+        )
     for host in net.hosts:
         host.add(tw.UdpSink(local_port=5000))
+        host.change(fragment_timeout=1)
     for group in (range(6), range(6, 9)):
         for source in group:
             other = chance.choice([each for each in group if each != source])
@@ -102,7 +113,7 @@ def test_no_packet_vanishes_under_random_faults(seed):
         net.after(chance.uniform(0, 0.05), target.startup)
         net.after(chance.uniform(0, 0.05), target.resume)
     results = net.run(until=60)
-    assert results.ledger.balanced and results.ledger.in_flight <= 3  # hellos
+    assert results.ledger.balanced and results.ledger.in_flight == 0
     assert results.flows["in_flight"].sum() == 0
     assert results.flows["delivered"].sum() > 20
 

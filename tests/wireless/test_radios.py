@@ -5,7 +5,6 @@ import pytest
 from wireless_support import LIGHT, UDP_IP, disks, field, on_air, reasons, received, send, stream
 
 import tickwire as tw
-from tickwire.net.wireless.modes import MODE_SETS, Mode
 
 AIRTIME = (96 + 8 * (1000 + UDP_IP + 16)) / 1e6
 WAVELENGTH = LIGHT / 2.412e9
@@ -109,7 +108,11 @@ def test_a_range_can_grow_in_mid_run():
 @pytest.mark.parametrize("seed", range(3))
 def test_moving_radios_hear_exactly_those_in_range(seed):
     chance, net = random.Random(seed), tw.Network(seed=seed)
-    area = {f"constraint_area_{end}_{axis}": at for axis in "xy" for end, at in [("min", 0), ("max", 900)]}
+    area = {
+        f"constraint_area_{end}_{axis}": at
+        for axis in "xy"
+        for end, at in [("min", 0), ("max", 900)]
+    }
     for index in range(25):
         model = tw.RandomWaypointMobility(speed=tw.uniform(0, 90), wait_time=0.5, **area)
         radio = tw.UnitDiskRadio(communication_range=chance.choice([60, 150, 400]))
@@ -135,8 +138,10 @@ def test_a_transmission_costs_events_only_for_the_radios_in_reach():
     def events(bystanders):
         net = field([0, 100, *[1000 + 300 * index for index in range(bystanders)]], disks())
         send(net, 0, 1)
+        net.run(until=0.5)
+        before = net.event_count
         net.run()
-        return net.event_count
+        return net.event_count - before
 
     assert events(200) == events(0)
 

@@ -275,9 +275,11 @@ class Engine(RoutingHook):
         neighbor, aodv = self._neighbor(mac), self.aodv
         if neighbor is None or not aodv._is_up:
             return
-        if packet is not None and isinstance(packet.content, RouteReply):  # 6.8
+        reply = None if packet is None else packet.content
+        if isinstance(reply, RouteReply) and (aodv.blacklist_relays or reply.origin is neighbor):
+            # 6.8: the link may work one way only.
             span, usual = aodv.blacklist_timeout, aodv.rreq_retries * self.net_traversal
-            self._blacklist[neighbor] = self._later(self._ticks(span) if span else usual)
+            self._blacklist[neighbor] = self._later(usual if span is None else self._ticks(span))
         self._lose_neighbor(neighbor)
 
     def greet(self) -> None:

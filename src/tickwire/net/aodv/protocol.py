@@ -43,6 +43,7 @@ class Aodv(Application):
     net_traversal_time: float | None
     path_discovery_time: float | None
     blacklist_timeout: float | None
+    blacklist_relays: bool
     net_diameter: i64
     ttl_start: i64
     ttl_increment: i64
@@ -68,7 +69,10 @@ class Aodv(Application):
         "node_traversal_time": _time("40ms", "a cautious estimate of one hop"),
         "net_traversal_time": _time(None, "how long it waits on a search of the whole network"),
         "path_discovery_time": _time(None, "the least time for which it remembers a request"),
-        "blacklist_timeout": _time(None, "how long it ignores a neighbour that it cannot answer"),
+        "blacklist_timeout": Param(
+            None, "s", "how long it ignores the requests of one that it cannot answer", minimum=0
+        ),
+        "blacklist_relays": Param(True, "", "whether that may be other than a request's origin"),
         "net_diameter": _hops(35, "the most hops between two nodes"),
         "ttl_start": _hops(1, "the radius of the first search"),
         "ttl_increment": _hops(2, "by how much each search is wider"),

@@ -207,6 +207,8 @@ class Alarm(Timer):
             due = self.scheduler.now + i64(ticks + 0.5)
             if not self.pending or due < self.due:
                 self.set_at(due)
+        else:
+            self.cancel()
 
     def fire(self) -> None:
         battery, account = self._battery, self._battery._account
@@ -237,7 +239,7 @@ class Alarm(Timer):
                 return math.inf
             return max(0.0, level - account.settled) / gain
         reserve = account.settled - _stop_level(battery)
-        if not self._node._is_up:
+        if not (self._node._is_up or battery._is_up):  # a battery comes up before its node
             return math.inf
         if reserve <= 0.0:
             return 0.0 if gain <= 0.0 or reserve < 0.0 else math.inf

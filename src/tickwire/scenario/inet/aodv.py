@@ -16,12 +16,12 @@ def _add_aodv(aodv: Part) -> Any:
     for name, limit in [("jitter", "maxJitter"), ("periodicJitter", "maxPeriodicJitter")]:
         if aodv.is_set(name):
             raise aodv.refusal(name, "a jitter is always uniform in tickwire", f"Set {limit}")
-    return aodv.host.add(aodv.make(), aodv.name)
+    return aodv.host.add(aodv.make(blacklist_relays=False), aodv.name)
 
 
 TYPES: Final = {
     "Aodv": application("inet.routing.aodv", Aodv)
-    ._replace(takes=same_names(Aodv, but="ask_gratuitous_rrep wait_after_reboot"))
+    ._replace(takes=same_names(Aodv, but="ask_gratuitous_rrep blacklist_relays wait_after_reboot"))
     .extended(
         takes={"askGratuitousRREP": "ask_gratuitous_rrep"},
         free={
@@ -29,11 +29,9 @@ TYPES: Final = {
             "jitter": _JITTER,
             "periodicJitter": _JITTER,
             "networkProtocolModule": "",
-            # These serve local repair and RREP-ACK, which INET does not use either.
-            "localAddTTL": 2,
-            "nextHopWait": Quantity(0.05, "s"),
+            "localAddTTL": 2,  # of local repair
         },
-        fixed={"useLocalRepair": False},
+        fixed={"useLocalRepair": False, "nextHopWait": Quantity(0.05, "s")},
         statistics=dict.fromkeys(["rreq_sent", "rrep_sent", "rerr_sent"]),
         needs="udp",
         build=_add_aodv,

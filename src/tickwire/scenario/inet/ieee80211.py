@@ -7,6 +7,7 @@ from typing import Any, Final
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.net.wireless.ieee80211 import Ieee80211Mac
 from tickwire.net.wireless.modes import MODE_SETS
+from tickwire.scenario.inet.ethernet import TYPES as ETHERNET
 from tickwire.scenario.inet.queues import TYPES as QUEUES
 from tickwire.scenario.inet.rows import PATHS, UNSET, InetType, Slot, each
 from tickwire.scenario.inet.wlan import MAC, WLAN, add_wlan
@@ -106,6 +107,19 @@ _MANAGEMENT: Final = _part("mgmt", role="management")
 _ACCESS_POINT: Final = _MANAGEMENT.extended(free={"ssid": "SSID"})
 
 TYPES: Final = {
+    "AccessPoint": ETHERNET["EthernetSwitch"].extended(
+        package="inet.node.wireless",
+        free={"numWlanInterfaces": 1},
+        lines={
+            "wlan[*].mgmt.typename": 'default("Ieee80211MgmtAp")',
+            "wlan[*].llc.typename": 'default("Ieee80211Portal")',
+            "wlan[*].agent.typename": 'default("")',
+        },
+        parts={
+            "mobility": Slot("StationaryMobility", "mobility"),
+            "wlan": Slot("Ieee80211Interface", size="numWlanInterfaces"),
+        },
+    ),
     "Ieee80211Interface": WLAN.extended(
         package=_PACKAGE,
         # A MAC address only serves to name an access point.
