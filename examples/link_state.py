@@ -77,6 +77,7 @@ def size_of(advertisement):
 
 def build(seed=1, routers=5):
     net = tw.Network(seed)
+    net.sim.time_limit = "10s"
     ring = list(net.add_graph(nx.cycle_graph(routers), rate="10Mbps", delay="5ms").values())
     for router in ring:
         router.add(LinkState())
@@ -91,4 +92,4 @@ def build(seed=1, routers=5):
 
 
 if __name__ == "__main__":
-    build().run(until="10s")
+    build().run()

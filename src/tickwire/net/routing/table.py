@@ -70,7 +70,9 @@ def choose_hops(host: Host, destination: Address) -> list[tuple[Interface, Addre
         hops = automatic.next_hops(host, destination)
         if hops and automatic.outranks(host, destination, length):
             return hops
-        direct = _connected(host, destination.value, length)
+        # Against a connected subnet of the same length, a user's route wins and a protocol's loses.
+        is_manual = routes[0].origin == "manual"
+        direct = _connected(host, destination.value, length if is_manual else length - 1)
         if direct is None:
             return [(route.interface, route.gateway or destination) for route in routes]
         return hops or [(direct, destination)]
@@ -103,6 +105,9 @@ def list_routes(host: Host) -> list[Route]:
         hops = [] if address.host is host else automatic.next_hops(host, address)
         if not hops or (hops[0][1] is address and address.subnet in listed):
             continue
+        rivals = [] if table is None else table.match(address.value)
+        if rivals and not automatic.outranks(host, address, rivals[0].destination.length):
+            continue
         prefix = automatic.prefix_of(host, address)
         if prefix not in listed:
             listed.add(prefix)
@@ -110,8 +115,7 @@ def list_routes(host: Host) -> list[Route]:
                 via = None if gateway is address else gateway
                 routes.append(Route(prefix, via, interface, 0.0, "automatic"))
     if table is not None:
-        for added in table.routes.values():
-            routes.extend(added)
+        routes += [route for added in table.routes.values() for route in added]
     return sorted(routes, key=_longest_first)
 
 

@@ -40,7 +40,7 @@ TYPES: Final = {
         free={**PATHS, **LOOK},
         parts={
             "arp": Slot("Arp", "address resolver"),
-            "configurator": Slot("Ipv4NodeConfigurator", may_be_empty=True),
+            "configurator": Slot("Ipv4NodeConfigurator", "node configurator", may_be_empty=True),
             "icmp": Slot("Icmp"),
             "ip": Slot("Ipv4"),
             "natTable": Slot("Ipv4NatTable"),
@@ -96,7 +96,7 @@ TYPES: Final = {
     ),
     "Ipv4NodeConfigurator": InetType(
         _CONFIGURATORS,
-        "part",
+        "node configurator",
         free={**PATHS, "networkConfiguratorModule": "configurator", "configureRoutingTable": True},
     ),
     "Ipv4NetworkConfigurator": InetType(
