@@ -1,6 +1,7 @@
 """Compiles the hot modules with mypyc, if a C compiler and Python's headers are at hand."""
 
 import os
+import re
 import runpy
 import sys
 import sysconfig
@@ -21,13 +22,25 @@ SOURCE_STAMP = EXTENSION["source_stamp"]()
 EXACT_FLAGS = [
     "-ffp-contract=off",  # a fused multiply-add would differ from uncompiled results
     "-fwrapv",  # the random generator relies on it
+    "-w",  # a new compiler's warning about generated code must not fail the install
 ]
 SPEED_FLAGS = [
+    "-O2",
     "-g0",
     "-fvisibility=hidden",  # lets one module inline another's functions
     "-fno-math-errno",
-    "--param=max-inline-insns-auto=120",  # mypyc's error paths make small functions look large
-    "--param=inline-unit-growth=100",
+]
+# Together these halve the time that compiling takes.
+RUN_ONCE = re.compile(
+    r"^(?=(char CPyDef_\w+_top_level__|int CPyGlobalsInit|CPyDef_\w+_vtable_setup\w*)\(.*[^;]$)",
+    re.MULTILINE,
+)
+RARELY_CALLED = [
+    "CPy_AddTraceback",
+    "CPy_AttributeError",
+    "CPy_DecRef",
+    "CPy_TypeError",
+    "CPy_TypeErrorTraceback",
 ]
 
 
@@ -45,6 +58,16 @@ def can_compile(*flags):
     return True
 
 
+def spare_the_optimiser(source):
+    """Tell the compiler which of the generated code runs only at import, or on an error."""
+    text = source.read_text(encoding="utf-8")
+    if "CPyGlobalsInit" in text and "__typeof__" not in text:
+        lines = ["#include <CPy.h>"]
+        lines += [f"__typeof__({name}) {name} __attribute__((cold));" for name in RARELY_CALLED]
+        lines.append(RUN_ONCE.sub('__attribute__((optimize("O0"), noinline)) ', text))
+        source.write_text("\n".join(lines), encoding="utf-8")
+
+
 def extensions():
     if os.environ.get("TICKWIRE_PURE") or not can_compile():
         return []
@@ -58,6 +81,8 @@ def extensions():
         flags = EXACT_FLAGS + [flag for flag in SPEED_FLAGS if can_compile("-Werror", flag)]
         for module in modules:
             module.extra_compile_args = [*module.extra_compile_args, *flags]
+            for source in module.sources:
+                spare_the_optimiser(Path(source))
     return modules
 
 
