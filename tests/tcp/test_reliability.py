@@ -12,7 +12,7 @@ MOST_EVENTS = 400_000
 
 def random_settings(chance):
     switches = "sack_support timestamp_support delayed_acks_enabled limited_transmit_enabled"
-    switches += " nagle_enabled window_scaling_support ecn_willingness byte_counting"
+    switches += " nagle_enabled window_scaling_support ecn_willingness byte_counting inet_rules"
     return {name: chance.random() < 0.6 for name in switches.split()} | {
         "mss": chance.choice([200, 536, 1460]),
         "advertised_window": chance.choice([150, 1000, 5000, 20_000, 300_000]),

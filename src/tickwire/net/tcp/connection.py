@@ -251,6 +251,8 @@ class Connection:
         grown = receiver.data_end() - before
         if receiver.has_ended():
             self._closed_first = self.sender.is_fin_sent()
+        if self.tcp.inet_rules:  # the ACK does not wait for what the application may answer
+            self._send_what_is_due()
         if grown:
             self.socket.count_arrival(grown, segment.content_tick)
             receiver.hand_over()
@@ -263,19 +265,21 @@ class Connection:
         self._is_busy = False
         if self.phase != SYNCHRONIZED or self.socket.is_abandoned:
             return
-        sender, receiver = self.sender, self.receiver
-        sender.transmit()
-        if receiver.acked < receiver.next:
-            if receiver.is_ack_due or not self.tcp.delayed_acks_enabled:
-                self.send_bare(sender.next)
-            elif not self._ack_timer.pending:
-                self._ack_timer.set_in(DELAYED_ACK, self.tcp.delayed_ack_timeout)
-        if sender.is_fin_acked():
-            sender.statistics.release()
-            if receiver.has_ended():
+        self._send_what_is_due()
+        if self.sender.is_fin_acked():
+            self.sender.statistics.release()
+            if self.receiver.has_ended():
                 self._finish()
             elif self.socket.is_orphan:
                 self._limit_orphan()
+
+    def _send_what_is_due(self) -> None:
+        self.sender.transmit()
+        if self.receiver.acked < self.receiver.next:
+            if self.receiver.is_ack_due or not self.tcp.delayed_acks_enabled:
+                self.send_bare(self.sender.next)
+            elif not self._ack_timer.pending:
+                self._ack_timer.set_in(DELAYED_ACK, self.tcp.delayed_ack_timeout)
 
     def on_alarm(self, kind: i64) -> None:
         sender = self.sender

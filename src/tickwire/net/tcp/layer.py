@@ -67,6 +67,7 @@ class Tcp(Component):
     retries: i64
     connect_timeout: float
     msl: float
+    inet_rules: bool
     PARAMS: ClassVar[dict[str, Param]] = {
         "congestion_control": Param(
             "cubic", "", "a name, a CongestionControl class, or an instance to copy", kind=object
@@ -110,6 +111,7 @@ class Tcp(Component):
         "retries": Param(15, "", "how many timeouts in a row it bears", minimum=0, maximum=10**6),
         "connect_timeout": _timer(127, "how long a handshake may take"),
         "msl": Param(30, "s", "a segment's lifetime; TIME_WAIT is two", minimum=0, maximum=1e6),
+        "inet_rules": Param(False, "", "whether Reno, timers and ACKs follow INET, not the RFCs"),
     }
     start_stage: ClassVar[int] = Stage.TRANSPORT_LAYER
 

@@ -16,9 +16,9 @@ from tickwire.net.tcp.scoreboard import Scoreboard, Sent
 if TYPE_CHECKING:
     from tickwire.net.tcp.layer import Tcp
 
-_OPEN: Final = 0
-_FAST_RECOVERY: Final = 1
-_STARTING_OVER: Final = 2  # after a timeout, or any loss of Tahoe's
+OPEN: Final = 0
+FAST_RECOVERY: Final = 1
+STARTING_OVER: Final = 2  # after a timeout, or any loss of Tahoe's
 
 
 @mypyc_attr(serializable=True)
@@ -39,7 +39,7 @@ class Recovery:
         self._has_limited_transmit: bool = tcp.limited_transmit_enabled
         self._is_tahoe: bool = type(control).recovery == "tahoe"
         self._is_reno: bool = type(control).recovery == "reno"
-        self._phase: i64 = _OPEN
+        self._phase: i64 = OPEN
         self._recover: i64 = initial  # what had been sent when the latest loss was found
         self._reduced_at: i64 = initial  # the same for the latest cut, be it for a loss or a mark
         self._owes_cwr: bool = False
@@ -69,10 +69,10 @@ class Recovery:
     def take_ack(self, ack: i64, sent: i64, acked: i64, is_duplicate: bool) -> None:
         """Act on an ACK that the scoreboard has taken in. `sent` is the next new number."""
         board, feedback, lost = self._board, self._feedback, self._board.lost
-        ends_early = self._is_reno and not feedback.uses_sack and self._phase == _FAST_RECOVERY
-        is_over = self._phase != _OPEN and (ack >= self._recover or (ends_early and acked > 0))
+        ends_early = self._is_reno and not feedback.uses_sack and self._phase == FAST_RECOVERY
+        is_over = self._phase != OPEN and (ack >= self._recover or (ends_early and acked > 0))
         if is_over:
-            self._phase, self._is_proportional = _OPEN, False
+            self._phase, self._is_proportional = OPEN, False
         if feedback.uses_sack:
             is_new_loss = self._read_sacks(acked)
         else:
@@ -83,12 +83,11 @@ class Recovery:
         if feedback.delivered:
             feedback.in_recovery = feedback.in_recovery or is_new_loss
             self._control.on_ack(feedback)
-        feedback.in_recovery = self._phase == _FAST_RECOVERY
+        feedback.in_recovery = self._phase == FAST_RECOVERY
         if is_new_loss:
             self._begin(ack, sent)
-        elif feedback.ecn_echo and self._phase == _OPEN and ack > self._reduced_at:
-            self._note_cut(sent)
-            self._control.on_ecn(feedback)
+        else:
+            self._answer_mark(ack, sent)
         if self._is_proportional:
             self._reduce_in_proportion()
 
@@ -98,19 +97,25 @@ class Recovery:
         self._note_cut(sent)
         self._start_over(sent)
 
+    def _answer_mark(self, ack: i64, sent: i64) -> None:
+        if self._feedback.ecn_echo and self._phase == OPEN and ack > self._reduced_at:
+            self._note_cut(sent)
+            self._control.on_ecn(self._feedback)
+
     def _read_sacks(self, acked: i64) -> bool:
         board, feedback = self._board, self._feedback
         if acked:
             self._inflation = 0.0
-        elif self._phase == _OPEN and not self._has_limited_transmit:
+        elif self._phase == OPEN and not self._has_limited_transmit:
             self._inflation -= float(feedback.delivered)
-        if self._phase != _OPEN or feedback.delivered != acked:
-            board.find_losses()
-        return self._phase == _OPEN and board.lost > 0
+        if self._phase != OPEN or feedback.delivered != acked:
+            board.find_holes()
+            board.find_lost_resends()
+        return self._phase == OPEN and board.lost > 0
 
     def _count_duplicates(self, ack: i64, acked: i64, is_duplicate: bool) -> bool:
         mss = self._control.mss
-        if acked and self._phase == _FAST_RECOVERY:  # a partial ACK, which shows the next hole
+        if acked and self._phase == FAST_RECOVERY:  # a partial ACK, which shows the next hole
             self._inflation = max(0.0, self._inflation - float(acked) + mss)
             self._board.lose_first()
             self.must_resend = True
@@ -118,14 +123,14 @@ class Recovery:
             self._duplicates, self._inflation = 0, 0.0
         elif is_duplicate:
             self._duplicates += 1
-            is_early = self._duplicates < self._threshold and self._phase == _OPEN
-            if self._phase == _FAST_RECOVERY or (is_early and self._has_limited_transmit):
+            is_early = self._duplicates < self._threshold and self._phase == OPEN
+            if self._phase == FAST_RECOVERY or (is_early and self._has_limited_transmit):
                 self._inflation += mss
             # Only Reno trusts duplicates that its own needless resends may have caused.
             is_trusted = self._is_reno or ack > self._recover
             if self._duplicates == self._threshold and is_trusted:
                 self._board.lose_first()
-                return self._phase != _FAST_RECOVERY
+                return self._phase != FAST_RECOVERY
         return False
 
     def _begin(self, ack: i64, sent: i64) -> None:
@@ -138,14 +143,14 @@ class Recovery:
         if self._is_tahoe:
             self._start_over(sent)
             return
-        self._phase, self._recover, feedback.in_recovery = _FAST_RECOVERY, sent, True
+        self._phase, self._recover, feedback.in_recovery = FAST_RECOVERY, sent, True
         self._inflation = 0.0 if feedback.uses_sack else float(self._threshold) * control.mss
         # A sender that paces has no burst to avoid.
         self._is_proportional = feedback.uses_sack and control.pacing_rate == 0.0
         self._prior_flight, self._delivered, self._sent = sent - ack, 0, 0
 
     def _start_over(self, sent: i64) -> None:
-        self._phase, self._recover, self._feedback.in_recovery = _STARTING_OVER, sent, False
+        self._phase, self._recover, self._feedback.in_recovery = STARTING_OVER, sent, False
         self._duplicates, self._inflation, self._is_proportional = 0, 0.0, False
         self._board.lose_all()
 

@@ -11,18 +11,21 @@ _LEAST_MARGIN: Final = 0.2
 
 @mypyc_attr(serializable=True)
 class RttEstimator:
-    def __init__(self, initial: float, least: float, most: float) -> None:
+    def __init__(self, initial: float, least: float, most: float, inet_rules: bool) -> None:
         self.smoothed: float = 0.0
         self.timeout: float = initial
-        self._variation: float = 0.0
+        # INET's estimate does not jump to its first sample, but creeps there from `initial`.
+        self._creeps: bool = inet_rules
+        self._variation: float = initial / 4.0
         self._least: float = least
         self._most: float = most
 
     def add(self, rtt: float) -> None:
-        if self.smoothed == 0.0:
+        if self.smoothed == 0.0 and not self._creeps:
             self.smoothed, self._variation = rtt, rtt / 2.0
         else:
-            self._variation += (abs(rtt - self.smoothed) - self._variation) / 4.0
+            gain = 0.125 if self._creeps else 0.25
+            self._variation += gain * (abs(rtt - self.smoothed) - self._variation)
             self.smoothed += (rtt - self.smoothed) / 8.0
         margin = max(4.0 * self._variation, min(self._least, _LEAST_MARGIN))
         self.timeout = min(max(self.smoothed + margin, self._least), self._most)

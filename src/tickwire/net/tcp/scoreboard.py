@@ -135,7 +135,7 @@ class Scoreboard:
         self._latest_delivered = max(self._latest_delivered, newest.number)
         return float(self.delivered - newest.delivered) / float(interval)
 
-    def find_losses(self) -> None:
+    def find_holes(self) -> None:
         while self._sacked_unjudged >= self._threshold:
             record = self._records[self._judged]
             self._judged += 1
@@ -143,6 +143,8 @@ class Scoreboard:
                 self._sacked_unjudged -= 1
             elif not record.is_resent:
                 self._lose(record)
+
+    def find_lost_resends(self) -> None:
         while self._resent:
             record = self._resent[0]
             overtaken_by = self._latest_delivered - record.number

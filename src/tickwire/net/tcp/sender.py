@@ -12,6 +12,8 @@ from tickwire.kernel.errors import InputError
 from tickwire.kernel.scheduler import Scheduler
 from tickwire.net.tcp.alarm import PACE, PROBE, RETRANSMIT, Alarm
 from tickwire.net.tcp.congestion.control import CongestionControl, Feedback
+from tickwire.net.tcp.congestion.reno import Reno
+from tickwire.net.tcp.inet_recovery import InetRecovery
 from tickwire.net.tcp.outbox import Outbox
 from tickwire.net.tcp.recovery import Recovery
 from tickwire.net.tcp.rtt import RttEstimator
@@ -38,14 +40,20 @@ class Sender:
         self.is_closing: bool = False
         self.mss: i64 = 0  # the data in a full segment; 0 until the handshake is over
         self.retries: i64 = 0  # timeouts or probes since the peer last answered
-        self.rtt: RttEstimator = RttEstimator(tcp.initial_rto, tcp.min_rto, tcp.max_rto)
+        self.rtt: RttEstimator = RttEstimator(
+            tcp.initial_rto, tcp.min_rto, tcp.max_rto, tcp.inet_rules
+        )
         self.feedback: Feedback = Feedback(stream_of(tcp))
         self.timer: Alarm = Alarm(connection)
         self.statistics: SenderStatistics = SenderStatistics(connection.socket.usage)
         self._connection: Connection = connection
         self._scheduler: Scheduler = self.timer.scheduler
         self._board: Scoreboard = Scoreboard(tcp.dupthresh)
-        self._recovery: Recovery = Recovery(tcp, control, self._board, self.feedback, initial)
+        self._recovery: Recovery
+        if tcp.inet_rules and type(control) is Reno:
+            self._recovery = InetRecovery(tcp, control, self._board, self.feedback, initial)
+        else:
+            self._recovery = Recovery(tcp, control, self._board, self.feedback, initial)
         self._window_end: i64 = 0
         self._min_rtt: i64 = _UNKNOWN
         self._round_end: i64 = 0  # in bytes delivered
@@ -72,7 +80,7 @@ class Sender:
         else:
             self._measure(now - syn_tick)
         self.retries, self._is_rtt_due = 0, True
-        self.feedback.uses_sack = uses_sack
+        self.feedback.uses_sack, self.feedback.peer_window = uses_sack, segment.window
         control.on_open(self._feedback_now())
 
     def write(self, content: Any, size: i64, is_bytes: bool) -> None:
@@ -112,7 +120,7 @@ class Sender:
         self._feedback_now()
         feedback.is_window_limited = self.acked < self._limited_until or not tcp.window_validation
         feedback.acked = acked if tcp.byte_counting or acked == 0 else self.mss
-        feedback.ecn_echo = segment.flags & ECE != 0
+        feedback.ecn_echo, feedback.peer_window = segment.flags & ECE != 0, segment.window
         self.acked = ack
         board.acknowledge(ack)
         if segment.sack_blocks is not None:
@@ -159,7 +167,7 @@ class Sender:
         if self._is_rtt_due:  # the estimator's gains are meant for one sample a round
             self._is_rtt_due = False
             self.rtt.add(feedback.rtt)
-            feedback.smoothed_rtt = self.rtt.smoothed
+            feedback.smoothed_rtt = max(self.rtt.smoothed, feedback.min_rtt)
 
     def _feedback_now(self) -> Feedback:
         feedback = self.feedback
@@ -246,7 +254,8 @@ class Sender:
     def _emit(self, record: Sent) -> None:
         scheduler, rate = self._scheduler, self.control.pacing_rate
         self._last_send = scheduler.now
-        if record.seq == self.acked:
+        keeps_timer = record.is_resent and self._connection.tcp.inet_rules and self.timer.pending
+        if record.seq == self.acked and not keeps_timer:
             self._start_timer()
         if 0.0 < rate < math.inf:
             gap = scheduler.scale.round(8.0 * float(record.size) / rate)

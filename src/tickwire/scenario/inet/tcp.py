@@ -41,6 +41,7 @@ _SETTINGS: Final = {
 _NO_THRESHOLD: Final = 0xFFFFFFFF
 # What INET has in its code, and not as parameters.
 _BUILT_IN: Final = {
+    "inet_rules": True,
     "byte_counting": False,
     "window_validation": False,
     "accepts_ecn": False,

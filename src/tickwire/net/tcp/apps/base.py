@@ -10,7 +10,8 @@ from tickwire.components.self_message import SelfMessage
 from tickwire.components.stage import Stage
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
-from tickwire.net.application import Application, draw_in_range
+from tickwire.net.app_parameters import draw_in_range
+from tickwire.net.application import Application
 from tickwire.net.tcp.layer import check_control
 from tickwire.net.tcp.socket import MAX_WRITE, TcpSocket
 from tickwire.net.udp_application import port_param
@@ -27,8 +28,12 @@ def pause_param(default: Any, meaning: str) -> Param:
     return Param(default, "s", meaning, volatile=True, minimum=0)
 
 
+def _draw(application: Application, name: str) -> float:
+    return draw_in_range(application, name, getattr(application, name))
+
+
 def draw_count(application: Application, name: str, least: i64) -> i64:
-    return max(i64(draw_in_range(application, name) + 0.5), least)
+    return max(i64(_draw(application, name) + 0.5), least)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -155,7 +160,7 @@ class TimedTcpClient(TcpClient):
     def _later(self, kind: str, pause: str) -> None:
         """Set the self-message to a draw of the parameter `pause` from now."""
         scheduler = self._timer.scheduler
-        due = scheduler.after(scheduler.scale.round(draw_in_range(self, pause)), scheduler.now)
+        due = scheduler.after(scheduler.scale.round(_draw(self, pause)), scheduler.now)
         self._steps_at_this_instant = (
             self._steps_at_this_instant + 1 if due == self._timer.due else 0
         )

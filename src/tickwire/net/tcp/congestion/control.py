@@ -25,6 +25,7 @@ class Feedback:
         self.total_delivered: i64 = 0
         self.in_flight: i64 = 0  # thought to be in the network, after this ACK
         self.flight_size: i64 = 0  # sent and not acknowledged, before this ACK
+        self.peer_window: i64 = 0  # the receiver's, as it last told
         self.rtt: float = 0.0  # this ACK's sample; 0 if it gives none
         self.smoothed_rtt: float = 0.0
         self.min_rtt: float = 0.0
