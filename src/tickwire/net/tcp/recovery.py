@@ -71,6 +71,8 @@ class Recovery:
         board, feedback, lost = self._board, self._feedback, self._board.lost
         ends_early = self._is_reno and not feedback.uses_sack and self._phase == FAST_RECOVERY
         is_over = self._phase != OPEN and (ack >= self._recover or (ends_early and acked > 0))
+        if self._phase == STARTING_OVER:  # the ACK may cover much that arrived long ago (RFC 3465)
+            feedback.acked = min(feedback.acked, i64(self._control.mss))
         if is_over:
             self._phase, self._is_proportional = OPEN, False
         if feedback.uses_sack:

@@ -71,6 +71,9 @@ class Scoreboard:
         self._records.append(record)
         self._launch(record, now)
 
+    def first(self) -> Sent:
+        return self._records[self._head]
+
     def next_lost(self) -> Sent:
         """Return the segment to resend next. There must be one."""
         while self._to_resend[0].fate != _LOST:
@@ -154,7 +157,7 @@ class Scoreboard:
 
     def lose_first(self) -> None:
         self._resent.clear()  # only SACKs can show a resend lost
-        self._lose(self._records[self._head])
+        self._lose(self.first())
 
     def lose_all(self) -> None:
         """Give up on all that is not SACKed. Our receivers never take a SACK back."""

@@ -107,7 +107,7 @@ class Table:
         else:
             reset = Segment(self.tcp, segment.source, 0, RST | ACK)
             reset.ack = segment.end()
-        reset.source = segment.destination
+        reset.source, reset.sent_tick = segment.destination, world_of(self.tcp).scheduler.now
         reset.source_port, reset.destination_port = segment.destination_port, segment.source_port
         self.send(reset)
 

@@ -17,7 +17,7 @@ from tickwire.net.tcp.socket import MAX_WRITE, TcpSocket
 from tickwire.net.udp_application import port_param
 
 _DEFAULT_PORT: Final = 1000
-_MAX_STEPS_AT_ONE_INSTANT: Final = 100_000
+_MAX_STEPS_AT_ONE_INSTANT: Final = 20_000
 
 
 def size_param(default: Any, meaning: str, volatile: bool = False) -> Param:

@@ -19,7 +19,7 @@ class Feedback:
     def __init__(self, random: RandomStream) -> None:
         self.random: RandomStream = random
         self.now: float = 0.0
-        self.acked: i64 = 0  # by this ACK's cumulative number
+        self.acked: i64 = 0  # what this ACK's cumulative number counts for in growth
         self.delivered: i64 = 0  # newly, by this ACK's number or its SACK blocks
         self.lost: i64 = 0  # newly found to be
         self.total_delivered: i64 = 0
