@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import deepcopy
-from typing import Any, ClassVar, Final, Self, SupportsIndex, TypeVar
+from typing import Any, ClassVar, Self, SupportsIndex, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components import lifecycle, port_table
+from tickwire.components import cloning, debugging, lifecycle, port_table, tree
 from tickwire.components.calls import (
-    family_of,
     stream_of,
     world_of,
 )
@@ -18,7 +16,8 @@ from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.components.port import Port, keep_unprocessed
 from tickwire.components.stage import Stage
-from tickwire.components.state import blank, fields_of, set_fields
+from tickwire.components.state import blank, fields_of
+from tickwire.components.tree import claim as claim
 from tickwire.components.world import World
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
@@ -32,8 +31,6 @@ from tickwire.stats.statistics import Scalar, Statistic, Tally
 
 C = TypeVar("C", bound="Component")
 S = TypeVar("S", bound=Statistic)
-
-_MAX_DEPTH: Final = 200
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -49,6 +46,9 @@ class Component(Model):
         "starts_down": Param(False, "", "whether it waits for startup(), and its parts with it"),
     }
     start_stage: ClassVar[int] = Stage.APPLICATION_LAYER
+    # The fields that a crash winds back, or else those that it spares. By default it spares all.
+    lost_in_crash: ClassVar[Any] = None
+    durable: ClassVar[Any] = None
 
     def __init__(self, **parameters: Any) -> None:
         self._scope: Scope = Scope()
@@ -62,6 +62,7 @@ class Component(Model):
         self._stages_passed: i64 = 0
         self._is_up: bool = False
         self._is_removed: bool = False
+        self._copied_from: Component | None = None
         super().__init__(**parameters)
 
     # Hooks
@@ -122,39 +123,40 @@ class Component(Model):
 
     def add_part(self, name: str, part: C) -> C:
         """Make `part` a part of this component, and return it."""
-        if self._parts is None:
-            self._parts = {}
-        if name in self._parts:
-            raise InputError(f"{self._label()} has a part {name!r} already")
-        top, depth = self, 0
-        while top._owner is not None:
-            top, depth = top._owner, depth + 1
-        if top is part or depth >= _MAX_DEPTH:
-            raise InputError(f"parts cannot nest in a circle, or over {_MAX_DEPTH} deep")
+        tree.check_place(self, name, part)
         claim(part, name)
-        part._owner = self
-        self._parts[name] = part
-        self._adopt(part)
+        tree.attach(self, name, part)
         if self._world is not None:
             self._world.admit(part, self.path + ".")
         return part
 
+    # Its state. An override calls `super()` first.
+
     def clone(self) -> Self:
-        """Return a copy with the same parameters, fields and parts that belongs to nothing."""
-        family = family_of(self)
-        copies: dict[int, Any] = {id(member): blank(type(member)) for member in family}
-        copies[id(self._world)] = copies[id(self._owner)] = None
-        if self._world is not None:
-            copies[id(self._world.recorder)] = self._world.recorder
-        for member in family:
-            fields = fields_of(member)
-            fields.update(
-                _scope=Scope(), _random=None, _stages_passed=0, _is_up=False, _is_removed=False
-            )
-            set_fields(copies[id(member)], deepcopy(fields, copies))
-        twin: Self = copies[id(self)]
-        twin._name = ""
+        """Return a duplicate that is part of nothing, has no outside wiring and is yet to start."""
+        twin: Self = blank(type(self))
+        twin.duplicate(self)
         return twin
+
+    def duplicate(self, source: Any) -> None:
+        """Copy the parameters, fields, parts, ports and inner wiring of `source`."""
+        cloning.duplicate(self, source)
+
+    def reset(self) -> None:
+        """Go down, and back to how it was before its first `on_start`. `startup()` starts it anew.
+
+        That covers parameters, fields, the random stream and the parts. Wiring stays.
+        """
+        lifecycle.reset(self)
+
+    def info(self) -> str:
+        """Describe its state and that of its parts."""
+        return debugging.describe(self)
+
+    def debug(self, message: object, *args: Any) -> None:
+        """Log `message % args` with the time and its path, if `sim.debug()` has chosen it."""
+        if self._scope.is_debugged:
+            debugging.write(self, message, args)
 
     # Ports
 
@@ -311,12 +313,8 @@ class Component(Model):
 
     def _join(self, world: World, path: str) -> None:
         self._world = world
-        self._scope.name(path)
         self._scope.is_open = True
-        port_table.name_arrivals(self)
-        self._scope.is_traced = world.traces(path)
-        for statistic in (self._statistics or {}).values():
-            statistic.attach(world.recorder, path)
+        world.label(self, path)
 
     # What built-in models must do beside the hooks, so that an override cannot skip it.
 
@@ -335,6 +333,9 @@ class Component(Model):
     def _go_down(self, orderly: bool) -> None:
         pass
 
+    def _leave(self) -> None:
+        pass
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._scope.path}>"
 
@@ -342,21 +343,3 @@ class Component(Model):
         if self._world is None or self._is_removed:
             return blank, (type(self),), fields_of(self)
         return blank, (type(self), self._world)  # the world fills it in
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        set_fields(self, fields)
-
-
-def claim(component: Any, name: Any) -> None:
-    """Name a component that is about to be added to something, or refuse it."""
-    if not isinstance(component, Component):
-        hint = "Pass an instance, with () after the class" if isinstance(component, type) else ""
-        raise InputError(f"{component!r} is not a component", hint=hint)
-    if not hasattr(component, "_name"):
-        raise InputError(f"{type(component).__name__}.__init__ must call super().__init__()")
-    if component._name:
-        hint = "Make another, or clone() it"
-        raise InputError(f"{component._label()} has been added already", hint=hint)
-    if not isinstance(name, str) or not name:
-        raise InputError(f"a component's name is text, not {name!r}")
-    component._name = name

@@ -31,6 +31,8 @@ def pass_stage(component: Component, stage: Stage) -> None:
         blame(component, error)
         raise
     if stage == component.start_stage:
+        world = world_of(component)
+        world.beginnings.remember(component, world.is_resettable)
         if component.starts_down or _owner_is_down(component):
             if not _owner_is_down(component):
                 world_of(component).begin_outage(component._scope.path)
@@ -75,6 +77,41 @@ def shut_down(top: Component, is_outage: bool = True) -> None:
 
 
 def crash(top: Component) -> None:
+    # The hooks come last, so that none can get anything out through a layer that is still up.
+    for component in _fell(top):
+        call_hook(component, "on_crash")
+        if not component._is_removed and not component._is_up:
+            world_of(component).beginnings.lose_memory(component)
+
+
+def reset(top: Component) -> None:
+    """Wind the whole family back at once, and then let the `reset` of each part have its say."""
+    world = top._world
+    if world is None or world.is_resetting or top._is_removed:
+        _reset_parts(top)
+        return
+    started = [member for member in family_of(top) if has_reached_start(member)]
+    for member in started:
+        world.beginnings.check(member)
+    if started:
+        _fell(top)
+    family = set(started)
+    for member in started:
+        world.beginnings.wind_back(member, family)
+    world.is_resetting = True
+    try:
+        _reset_parts(top)
+    finally:
+        world.is_resetting = False
+
+
+def _reset_parts(top: Component) -> None:
+    for part in top.parts.values():
+        part.reset()
+
+
+def _fell(top: Component) -> list[Component]:
+    """Take a family down at once, and return those that were up."""
     if top._is_up:
         world_of(top).begin_outage(top._scope.path)
     fallen: list[Component] = []
@@ -85,9 +122,7 @@ def crash(top: Component) -> None:
             fallen.append(component)
         else:
             _keep_down(component)
-    # Only now, so that no hook can get anything out through a layer that is still up.
-    for component in fallen:
-        call_hook(component, "on_crash")
+    return fallen
 
 
 def stop(top: Component) -> None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.param import REQUIRED, Param
-from tickwire.components.state import set_fields
+from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
 
 _TABLES: Final[dict[type, dict[str, Param]]] = {}
@@ -49,6 +49,13 @@ class Model:
 
     def _label(self) -> str:
         return type(self).__name__
+
+    # The state that mypyc would pickle lacks the fields of a user's subclass.
+    def __getstate__(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        set_fields(self, fields)
 
 
 def _accept(table: dict[str, Param], parameters: dict[str, Any], label: str) -> dict[str, Any]:

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import hand_over, trace, world_of
 from tickwire.components.impairments import LOSS_REASON, LOST
-from tickwire.components.ownership import Seal, seal_for
+from tickwire.components.ownership import Seal, give_up, seal_for, take_over
 from tickwire.components.state import fields_of, set_fields
 from tickwire.components.wire import Lane, Wire, accepts_of, check_port, join, kinds_text
 from tickwire.kernel.event import Event, Scope
@@ -32,6 +32,8 @@ Listener = Callable[["Port", str, Any], object]
 @mypyc_attr(serializable=True)
 class Port:
     """All that a component sees of the others. It does not tell who is at the other end."""
+
+    _snapshot_by_fields: ClassVar[bool] = True
 
     def __init__(
         self, owner: Component, name: str, group: str, sends: object, accepts: object
@@ -152,6 +154,7 @@ class Transit(Event):
         self.data: Any = data
         self.sent: i64 = 0
         self.seal: Seal | None = None
+        self.is_packet: bool = False
 
     def packets(self) -> i64:
         return 1
@@ -174,7 +177,9 @@ class Transit(Event):
         else:
             world_of(port.owner).ledger.count_drop(port.owner._scope.path, "component down")
         if self.seal is not None:
-            self.seal.open()
+            self.seal.check()
+        if self.is_packet:
+            take_over(self.data, port.owner)
         if port._taps is not None:
             _tell_taps(port, "received", self.data)
         return is_up
@@ -222,6 +227,11 @@ class _Reply(Transit):
         self._wait.complete(self.data)
 
 
+def port_like(port: Port, owner: Component) -> Port:
+    sends, accepts = [object if kinds is None else kinds for kinds in (port.sends, port.accepts)]
+    return Port(owner, port.name, port.group, sends, accepts)
+
+
 def inbox_of(port: Port) -> Mailbox:
     if port._inbox is None:
         port._inbox = Mailbox(port.path)
@@ -257,6 +267,9 @@ def _send(port: Port, data: Any, size: Any, request: Wait | None) -> None:
     if len(port._lanes) == 0:
         _drop_unsent(port, "port not connected")
         return
+    is_packet = isinstance(data, Event) and data.packets() > 0
+    if is_packet:
+        give_up(data, port.owner)
     seal = seal_for(world, port.owner, data)
     for lane in port._lanes:
         due = lane.arrival(world.scheduler, data, size)
@@ -269,7 +282,7 @@ def _send(port: Port, data: Any, size: Any, request: Wait | None) -> None:
                 transit = Transit(lane, target, data)
             else:
                 transit = _Request(lane, target, data, request)
-            transit.seal = seal
+            transit.seal, transit.is_packet = seal, is_packet
             _dispatch(world, transit, due)
 
 

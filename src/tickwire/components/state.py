@@ -1,6 +1,9 @@
 """Reads and writes all of an object's fields, whether they are compiled, slots or in a dict."""
 
-from typing import Any
+from typing import Any, Final
+
+_DECLARED: Final[dict[type, list[str]]] = {}
+_ABSENT: Final = object()
 
 
 def blank(cls: Any, *_pickled_first: object) -> Any:
@@ -8,14 +11,13 @@ def blank(cls: Any, *_pickled_first: object) -> Any:
 
 
 def fields_of(instance: Any) -> dict[str, Any]:
-    slots = [name for base in type(instance).__mro__ for name in _slots(base)]
-    names = [*getattr(instance, "__mypyc_attrs__", ()), *slots]
-    fields = {
-        name: getattr(instance, name)
-        for name in names
-        if name not in ("__dict__", "__weakref__") and hasattr(instance, name)
-    }
-    fields.update(getattr(instance, "__dict__", {}))
+    fields: dict[str, Any] = {}
+    for name in _declared(type(instance)):
+        value = getattr(instance, name, _ABSENT)
+        if value is not _ABSENT:
+            fields[name] = value
+    if type(instance).__dictoffset__:
+        fields.update(instance.__dict__)
     return fields
 
 
@@ -24,6 +26,22 @@ def set_fields(instance: Any, fields: dict[str, Any]) -> None:
         setattr(instance, name, value)
 
 
-def _slots(cls: type) -> list[str]:
-    slots = vars(cls).get("__slots__", ())
-    return [slots] if isinstance(slots, str) else list(slots)
+def drop_field(instance: Any, name: str) -> None:
+    """Delete a field, unless it is a compiled one, which cannot be."""
+    if name not in getattr(instance, "__mypyc_attrs__", ()):
+        object.__delattr__(instance, name)
+
+
+def is_built_in(cls: type) -> bool:
+    return str(cls.__module__).startswith("tickwire.")
+
+
+def _declared(cls: type) -> list[str]:
+    names = _DECLARED.get(cls)
+    if names is None:
+        names = list(getattr(cls, "__mypyc_attrs__", ()))
+        for base in cls.__mro__:
+            slots = vars(base).get("__slots__", ())
+            names.extend([slots] if isinstance(slots, str) else slots)
+        names = _DECLARED[cls] = [name for name in names if name not in ("__dict__", "__weakref__")]
+    return names

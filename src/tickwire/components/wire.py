@@ -135,6 +135,12 @@ def join(
     return wire
 
 
+def wire_like(wire: Wire, senders: list[Port], receivers: list[Port]) -> Wire:
+    twin = Wire(senders, receivers, wire.is_shared, wire.delay, wire.rate)
+    twin.attach()
+    return twin
+
+
 def check_port(port: Any) -> Port:
     if not hasattr(port, "_lanes"):
         raise InputError(f"a wire joins ports, not {port!r}", hint="Use component.port(name)")
@@ -157,12 +163,13 @@ def accepts_of(declared: object) -> tuple[type, ...] | None:
     if declared is None:
         return ()
     is_union = type(declared).__name__ in ("UnionType", "Union", "_UnionGenericAlias")
-    kinds = declared if isinstance(declared, tuple) else get_args(declared) if is_union else None
-    for kind in kinds or (declared,):
+    kinds: Any = get_args(declared) if is_union else declared
+    if not isinstance(kinds, tuple):
+        kinds = (kinds,)
+    for kind in kinds:
         if not isinstance(kind, type):
             raise InputError(f"a port sends and accepts classes, not {kind!r}")
-    checked: Any = kinds or (declared,)
-    return tuple(checked)
+    return tuple(kinds)
 
 
 def kinds_text(kinds: tuple[type, ...]) -> str:

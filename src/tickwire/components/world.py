@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components import port_table
+from tickwire.components import port_table, tree
+from tickwire.components.beginnings import Beginnings
 from tickwire.components.calls import (
     family_of,
 )
@@ -34,6 +36,8 @@ T = TypeVar("T")
 class World(Constructible):
     """The clock, the books and the register of components, which it takes through the stages."""
 
+    _snapshot_by_fields: ClassVar[bool] = True
+
     def __init__(self, simulation: Any, seed: int, recorder: Recorder) -> None:
         self.simulation: Any = simulation
         self.seed: int = seed
@@ -47,6 +51,11 @@ class World(Constructible):
         self.monitors: Monitors = Monitors()
         self.outages: list[tuple[str, int, int]] = []  # that are over: place, start, end
         self.down_since: dict[str, int] = {}
+        self.beginnings: Beginnings = Beginnings()
+        self.is_resettable: bool | None = None  # None leaves it to the model's size
+        self.is_resetting: bool = False
+        self.checks_ownership: bool = False
+        self.debugged: re.Pattern[str] | None = None
         self.stage: i64 = -1  # the latest that has begun
         self._shared: dict[object, Any] = {}
 
@@ -82,15 +91,65 @@ class World(Constructible):
         if self.components.get(top.path) is not top:
             raise InputError(f"{top!r} is not part of this simulation")
         shut_down(top, False)
-        for component in family_of(top):
+        if top._is_removed:  # by one of the hooks
+            return
+        family = family_of(top)
+        for component in family:
+            self.beginnings.forget(component)
             self.end_outage(component.path)
             for port in port_table.in_group(component, None):
                 port.disconnect()
             component._scope.close()
             component._is_removed = True
             del self.components[component.path]
-        if top._owner is not None and top._owner._parts is not None:
-            del top._owner._parts[top.name]
+        tree.hide_ports(top)
+        tree.take_from_owner(top)
+        for component in family:
+            component._leave()
+
+    def move(self, top: Component, owner: Component | None, name: str) -> None:
+        """Give a component another name or owner. It keeps its state and its wires."""
+        for each in (top, owner or top):
+            if self.components.get(each.path) is not each:
+                raise InputError(f"{each!r} is not part of this simulation")
+        tree.check_name(name)
+        family = family_of(top)
+        for member in [*family, top._owner or top]:
+            tree.check_movable(member)
+        if owner is not None:
+            tree.check_place(owner, name, top)
+        path = name if owner is None else f"{owner.path}.{name}"
+        if path in self.components:
+            raise InputError(f"there is a component {path!r} already")
+        if owner is not top._owner:
+            tree.hide_ports(top)
+        tree.take_from_owner(top)
+        top._name, top._owner = name, None
+        if owner is not None:
+            tree.attach(owner, name, top)
+        start = len(top.path)
+        for member in family:
+            del self.components[member.path]
+            if member.path in self.down_since:
+                self.down_since[path + member.path[start:]] = self.down_since.pop(member.path)
+            self.label(member, path + member.path[start:])
+            self.components[member.path] = member
+
+    def label(self, component: Component, path: str) -> None:
+        """Have a component go by `path` in traces, results and the fingerprint."""
+        scope = component._scope
+        scope.name(path)
+        scope.is_traced = self.traces(path)
+        scope.is_debugged = self.debugged is not None and self.debugged.match(path) is not None
+        port_table.name_arrivals(component)
+        if component._statistics is not None:
+            for statistic in component._statistics.values():
+                statistic.attach(self.recorder, path)
+
+    def debug(self, pattern: re.Pattern[str] | None) -> None:
+        self.debugged = pattern
+        for path, component in self.components.items():
+            component._scope.is_debugged = pattern is not None and pattern.match(path) is not None
 
     def initialize(self) -> None:
         while self.stage < Stage.LAST:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from types import CoroutineType
-from typing import Any
+from typing import Any, Final
 
 from mypy_extensions import i64
 
 from tickwire.kernel.task import Task, check_awaitable, new_task
 from tickwire.kernel.wait import Sleep, Wait
+
+_MAX_NESTING: Final = 50  # compiled code has no limit of its own to recursion
 
 
 def first_of(*awaitables: Any) -> Wait:
@@ -55,8 +57,10 @@ class _Running(Wait):
         self._child: Task | None = None
 
     def begin(self) -> None:
+        _check_nesting(self.task.nesting + 1)
         child = self._child = new_task(self.task.scheduler, self.task.scope, self._awaitable)
         self._awaitable = None
+        child.nesting = self.task.nesting + 1
         child.on_result, child.on_error = self.complete, self.fail
         child.start()
 
@@ -73,6 +77,8 @@ class _Several(Wait):
         super().__init__("several things")
         self.parts: list[Wait] = [_as_wait(awaitable) for awaitable in awaitables]
         self._conjunction: str = conjunction
+        self.nesting = 1 + max([part.nesting for part in self.parts], default=0)
+        _check_nesting(self.nesting)
 
     def begin(self) -> None:
         for part in self.parts:
@@ -159,3 +165,8 @@ def _as_wait(awaitable: Any) -> Wait:
         wait = _Running(awaitable)
     wait.claim()
     return wait
+
+
+def _check_nesting(nesting: i64) -> None:
+    if nesting > _MAX_NESTING:
+        raise RecursionError(f"first_of, all_of and within are nested over {_MAX_NESTING} deep")

@@ -27,6 +27,7 @@ class Scope:
         self.life: i64 = 0
         self.is_open: bool = False
         self.is_traced: bool = False
+        self.is_debugged: bool = False
         self.held: list[Event] | None = None  # while stopped: the events that fell due
         self.task_count: i64 = 0
         self._resources: dict[Resource, None] | None = None

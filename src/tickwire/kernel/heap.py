@@ -78,6 +78,12 @@ class EventHeap:
         """Return every pending event, in no particular order."""
         return [event for event in self._events if event is not None and event.pending]
 
+    def abandon_all(self) -> None:
+        """Cancel every event, before the heap is given another state."""
+        for event in self._events:
+            if event is not None:
+                event.slot, event.life = NO_SLOT, NOT_PENDING
+
     def _occupy(self, slot: i64, event: Event) -> None:
         event.slot = slot
         self._events[slot] = event

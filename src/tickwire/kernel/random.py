@@ -37,6 +37,7 @@ class RandomStream(Constructible):
     def __init__(self, seed: int, path: str) -> None:
         digest = blake2b(f"{seed}/{path}".encode(), digest_size=8).digest()
         self.state: i64 = int.from_bytes(digest, "little", signed=True)
+        self.first_state: i64 = self.state
 
     def bits(self) -> i64:
         """Return the generator's next 64 bits, as a signed number."""

@@ -31,14 +31,14 @@ class Scheduler(Constructible):
         self.tracer: Tracer | None = None
         self.stage: int | None = None  # of initialization, while that is under way
         self.task: Event | None = None  # that is running
-        self._scheduled: i64 = 0
+        self.scheduled: i64 = 0
         self._depth: i64 = 0
 
     def schedule(self, event: Event, due: i64, priority: i64 = 0) -> None:
         """Make `event` fire at the tick `due`, instead of whenever it was going to."""
-        self._scheduled += 1
+        self.scheduled += 1
         event.due = due
-        event.order = priority * _ORDERS_PER_PRIORITY + self._scheduled
+        event.order = priority * _ORDERS_PER_PRIORITY + self.scheduled
         event.life = event.scope.life
         self.heap.push(event)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from types import CoroutineType
 from typing import Any, Final, SupportsIndex
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import NOT_PENDING, Event, Resource, Scope
@@ -35,6 +35,7 @@ class Task(Event):
         self.is_done: bool = False
         self.is_cancelled: bool = False
         self.wait: Wait | None = None
+        self.nesting: i64 = 0  # of the tasks that it is a part of
         self.locks: list[Resource] | None = None  # what its end frees
         self.on_result: Callable[[Any], object] | None = None
         self.on_error: Callable[[Exception], object] | None = None  # instead of ending the run

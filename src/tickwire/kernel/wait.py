@@ -39,6 +39,7 @@ class Wait:
         self.what: str = what
         self.detail: Any = detail
         self.value: Any = None
+        self.nesting: i64 = 0  # of the waits within it
         self._on_begin: Callable[[Wait], object] | None = on_begin
         self._state: i64 = _UNUSED
         self._task: Task | None = None

@@ -2,7 +2,6 @@
 
 # Not compiled: users subclass it freely, and it is off the hot path.
 
-import pickle
 from typing import Any, Self
 
 from tickwire.kernel.errors import InputError
@@ -22,6 +21,7 @@ class SimulationFront:
                 f"{', '.join(options)} must be given to the simulation that sim= names"
             )
         self.sim = Simulation(**options) if sim is None else sim
+        self.sim.fronts.append(self)
         self._bind()
 
     def _bind(self) -> None:
@@ -49,6 +49,13 @@ class SimulationFront:
     def __contains__(self, path: str) -> bool:
         return path in self.sim
 
-    def __deepcopy__(self, memo: object) -> Self:
-        copy: Self = pickle.loads(pickle.dumps(self))
+    def reset(self) -> None:
+        self.sim.reset()
+
+    def branch(self) -> Self:
+        """Return a copy that shares nothing with it and goes on as it would."""
+        copy: Self = self.sim.branch().fronts[self.sim.fronts.index(self)]
         return copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.branch()

@@ -4,7 +4,6 @@
 
 import operator
 import os
-import pickle
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,8 +11,12 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from tickwire._extension import warn_if_slow
-from tickwire.components.component import Component, claim
+from tickwire.components import debugging
+from tickwire.components.component import Component
+from tickwire.components.copying import copy_of
 from tickwire.components.port_table import wires_of
+from tickwire.components.stage import Stage
+from tickwire.components.tree import claim
 from tickwire.components.wire import Wire
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError, ParameterError, Place
@@ -26,6 +29,7 @@ from tickwire.results.results import Results, Rows
 from tickwire.results.series import SeriesStore
 from tickwire.simulation import gather
 from tickwire.simulation.interrupt import Interrupted, on_first_ctrl_c
+from tickwire.simulation.rewind import Origin, origin_of
 from tickwire.stats.ledger import Balance
 from tickwire.stats.recorder import Recorder, Selection
 
@@ -53,6 +57,8 @@ class Simulation:
         resolution: Time = "1ps",
         series: Selection = True,
         scalars: Selection = True,
+        check_ownership: bool = False,
+        resettable: bool | None = None,
     ) -> None:
         self._scale = TimeScale(resolution)
         self._scheduler = Scheduler(self._scale)
@@ -60,6 +66,12 @@ class Simulation:
         self.world = World(self, operator.index(seed), recorder)
         self.time_limit: Time | None = None
         """Where `run` ends if it is not told."""
+        self.wall_time_limit: Time | None = None
+        self.check_ownership, self.resettable = check_ownership, resettable
+        self.fronts: list[Any] = []
+        """The networks and topologies that use it."""
+        self._origin: Origin | None = None
+        self._initial_extent: tuple[int, int] | None = None
         self.places: dict[tuple[str, str], Place] = {}
         """By component and parameter, the line of a scenario that set it."""
         self._scalars = scalars
@@ -104,6 +116,24 @@ class Simulation:
     def is_paused(self) -> bool:
         return self._pauses > 0
 
+    @property
+    def check_ownership(self) -> bool:
+        """Whether a change to data that is under way is an error. It slows the run."""
+        return self.world.checks_ownership
+
+    @check_ownership.setter
+    def check_ownership(self, wanted: bool) -> None:
+        self.world.checks_ownership = wanted
+
+    @property
+    def resettable(self) -> bool | None:
+        """Whether the first state is kept for `reset`. None means: unless the model is large."""
+        return self.world.is_resettable
+
+    @resettable.setter
+    def resettable(self, wanted: bool | None) -> None:
+        self.world.is_resettable = wanted
+
     def add(self, name: str, component: C) -> C:
         """Add a component and return it. One that comes late catches up through the stages."""
         if name in self.world.components:
@@ -115,6 +145,10 @@ class Simulation:
     def remove(self, component: Component) -> None:
         """Shut a component down and take it out. Its series and flows stay in the results."""
         self.world.dismiss(component)
+
+    def move(self, component: Component, name: str, owner: Component | None = None) -> None:
+        """Make a component the part `name` of `owner`, or of nothing. Its wires stay."""
+        self.world.move(component, owner, name)
 
     def __getitem__(self, path: str) -> Any:
         return self.world.find(path)
@@ -139,15 +173,21 @@ class Simulation:
         """Pass `write` a line for each hook and timer of matching components. None ends it."""
         self.world.trace_with(None if pattern is None else Tracer(path_pattern(pattern), write))
 
+    def debug(self, pattern: str | None = "**") -> None:
+        """Have matching components' `debug` calls reach the logger "tickwire.debug"."""
+        if pattern is not None:
+            debugging.switch_on()
+        self.world.debug(None if pattern is None else path_pattern(pattern))
+
     def initialize(self) -> None:
         """Take every component through the stages, if that is still to do. No event happens."""
         with self._in_model():
-            self.world.initialize()
+            self._initialize()
 
     def step(self) -> bool:
         """Fire one event, paused or not. Return False if there is none."""
         with self._in_model():
-            self.world.initialize()
+            self._begin_run()
             self._reason = "stepped"
             return self._scheduler.step(NEVER)
 
@@ -213,12 +253,13 @@ class Simulation:
         condition = until if callable(until) else None
         limit = self._limit(self.time_limit if until is None or callable(until) else until)
         last_event = NEVER if events is None else self.event_count + operator.index(events)
+        wall_time = self.wall_time_limit if wall_time is None else wall_time
         seconds = None if wall_time is None else self._scale.seconds(self._scale.ticks(wall_time))
         deadline = None if seconds is None else time.monotonic() + seconds
         scheduler = self._scheduler
         with self._in_model(), on_first_ctrl_c(self._interrupt):
             self._reason, scheduler.is_halted = "paused", self.is_paused
-            self.world.initialize()
+            self._begin_run()
             while not scheduler.is_halted:
                 if condition and condition():
                     self.stop("condition met")
@@ -255,10 +296,46 @@ class Simulation:
             rows=rows,
         )
 
+    def reset(self) -> None:
+        """Go back to just before it was initialized, and call each component's `reset`.
+
+        A model that was added to after that, as a topology is, goes back to its first run's start.
+        """
+        self._check_idle()
+        if self._origin is not None:
+            self._origin.go_back()
+        self._origin = self._initial_extent = None
+        self._reason, self.series_store = "not run yet", SeriesStore()
+        for component in list(self.world.components.values()):
+            if component.owner is None and self.world.stage < 0:
+                component.reset()
+
+    def branch(self) -> Self:
+        """Return a copy that shares nothing with it and goes on as it would, between two runs."""
+        self._check_idle()
+        return copy_of(self)
+
     def __deepcopy__(self, memo: object) -> Self:
-        # deepcopy would leave the callbacks of compiled components bound to the originals.
-        copy: Self = pickle.loads(pickle.dumps(self))
-        return copy
+        return self.branch()
+
+    def _initialize(self) -> None:
+        if self.world.stage < Stage.LAST:
+            if self.world.stage < 0:
+                self._origin = origin_of(self.world, self.fronts)
+            self.world.initialize()
+            self._initial_extent = self._extent()
+
+    def _begin_run(self) -> None:
+        self._initialize()
+        if not self.event_count and self._extent() != self._initial_extent:
+            self._origin, self._initial_extent = origin_of(self.world, self.fronts), self._extent()
+
+    def _extent(self) -> tuple[int, int]:
+        return len(self.world.components), self._scheduler.scheduled
+
+    def _check_idle(self) -> None:
+        if self._is_busy:
+            raise RuntimeError("a handler cannot run, step, reset or branch its own simulation")
 
     def _limit(self, until: Time | None) -> int:
         return NEVER if until is None else self._scheduler.check_not_past(self._scale.ticks(until))
@@ -277,8 +354,7 @@ class Simulation:
 
     @contextmanager
     def _in_model(self) -> Iterator[None]:
-        if self._is_busy:
-            raise RuntimeError("a handler cannot run or step its own simulation")
+        self._check_idle()
         self._is_busy = True
         forgotten: list[Exception] = []
 
