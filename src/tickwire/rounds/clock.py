@@ -62,6 +62,7 @@ class Clock(Component):
         self.motion: Motion = Motion(self)
         self.listeners: list[ClockListener] = []
         self.dying: list[Node] = []
+        self.batch: list[Node] | None = None  # nodes that are to start together
         self.is_started: bool = False
         self.rounds_begun: i64 = 0  # restarts and all
         self.rounds_counted: i64 = 0  # since the warm-up
@@ -120,6 +121,8 @@ class Clock(Component):
         try:
             self.post.begin_round()
             self.motion.advance()
+            self.graph.notices.for_listeners("round", ())
+            self.graph.notices.tell()
             self._play_round()
             self.post.end_round()
         finally:

@@ -71,7 +71,18 @@ class Graph:
             self.notices.for_listeners("movement", (node,))
         self.notices.tell()
 
+    def wire(self, source: Node, destination: Node, directed: bool, is_wired: bool) -> bool:
+        """Add or remove a wire, and return whether that changed anything. Nobody is told yet."""
+        has_changed = self.links.wire(source, destination, directed, is_wired)
+        if has_changed:
+            self.notices.for_listeners("wiring", (source, destination, directed, is_wired))
+        return has_changed
+
     def radio_changed(self, node: Node) -> None:
+        self.notices.for_listeners("tuning", (node,))
+        self.go_on_air(node)
+
+    def go_on_air(self, node: Node) -> None:
         self.links.tune(node)
         self.refresh(node)
         self.notices.tell()
@@ -86,6 +97,7 @@ class Graph:
         self.notices.tell()
 
     def sensing_range_changed(self, node: Node) -> None:
+        self.notices.for_listeners("tuning", (node,))
         self._tune_sensing(node)
         self.refresh(node)
         self.announce_movement(node)

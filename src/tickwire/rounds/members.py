@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64
 
@@ -10,6 +12,7 @@ from tickwire.components import lifecycle
 from tickwire.components.calls import family_of
 from tickwire.components.component import claim
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.random import RandomStream
 from tickwire.rounds.counts import keep_counts
 from tickwire.rounds.node import Node
 from tickwire.space.grid import check_position
@@ -17,9 +20,25 @@ from tickwire.space.grid import check_position
 if TYPE_CHECKING:
     from tickwire.rounds.clock import Clock
 
+MAX_ID: Final = 2**53
+
 
 def path_for(clock: Clock, node_id: i64) -> str:
     return f"{clock.prefix}node[{node_id}]"
+
+
+def is_id(value: Any) -> bool:
+    return hasattr(value, "__index__") and bool(0 <= value <= MAX_ID)
+
+
+def check_new(node: object) -> None:
+    if not isinstance(node, Node):
+        hint = "Pass an instance, with () after the class" if isinstance(node, type) else ""
+        raise InputError(f"{node!r} is not a node", hint=hint)
+    if not hasattr(node, "_name"):
+        raise InputError(f"{type(node).__name__}.__init__ must call super().__init__()")
+    if node._name:
+        raise InputError(f"{node.path} has been added already", hint="Make another, or clone() it")
 
 
 def add(clock: Clock, node: Node, node_id: i64, x: float, y: float, z: float) -> None:
@@ -41,12 +60,50 @@ def add(clock: Clock, node: Node, node_id: i64, x: float, y: float, z: float) ->
     if mobility is not None:
         clock.motion.follow(node, mobility)
     node._is_waiting = not node.starts_down
-    if not clock.is_started:
+    if clock.batch is not None:
+        clock.batch.append(node)
+    if not clock.is_started or clock.batch is not None:
         node.starts_down = True
     clock.world.admit(node, "")
     if not node._is_removed:
         graph.notices.for_listeners("node_added", (node,))
-        graph.radio_changed(node)
+        graph.go_on_air(node)
+
+
+@contextmanager
+def starting_together(clock: Clock) -> Iterator[None]:
+    """Keep the nodes that are added meanwhile from starting until the end."""
+    if clock.batch is not None:
+        yield
+        return
+    batch: list[Node] = []
+    clock.batch = batch
+    try:
+        yield
+    finally:
+        clock.batch = None
+    for node in batch:
+        if clock.is_started and node._is_waiting:
+            node.starts_down = False
+            lifecycle.start_up(node)
+
+
+def shuffle_ids(clock: Clock, random: RandomStream) -> None:
+    """Deal the ids out again. Paths follow them."""
+    nodes, components = clock.graph.nodes(), clock.world.components
+    ids = [node._id for node in nodes]
+    random.shuffle(ids)
+    for node in nodes:
+        for member in family_of(node):
+            del components[member._scope.path]
+    for node, node_id in zip(nodes, ids):  # noqa: B905
+        old_path, node._id, node._name = node._scope.path, node_id, path_for(clock, node_id)
+        for member in family_of(node):
+            path = node._name + member._scope.path.removeprefix(old_path)
+            components[path] = member
+            member._scope.name(path)
+            member._scope.is_traced = clock.world.traces(path)
+    clock.graph.by_id = {node._id: node for node in nodes}
 
 
 def start_all(clock: Clock) -> None:

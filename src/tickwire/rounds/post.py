@@ -125,15 +125,12 @@ class Post:
         self.round = -1
         self.engine._restart()
 
-    def count_copies(self, sender: Node, copies: i64) -> None:
-        if self._world.recorder.is_recording():
-            sender._messages_sent += copies
-            self.sent += copies
-
     def _count_sent(self, sender: Node, copies: i64) -> None:
         self._world.ledger.created += copies
         self.in_flight += copies
-        self.count_copies(sender, copies)
+        if self._world.recorder.is_recording():
+            sender._messages_sent += copies
+            self.sent += copies
 
     def _collect(self) -> None:
         if self._retries or self._outbox:
@@ -143,7 +140,7 @@ class Post:
     def _pick_up(self) -> None:
         messages, self._collected = self._collected, []
         is_carried, links = isinstance(self.engine, Carrier), self._graph.links
-        is_plain = self._fixed_delay == 1 and self._loss == 0.0 and self._world.impairments is None
+        is_plain = self._fixed_delay == 1 and self._loss == 0.0 and not is_carried
         for message in messages:
             sender, destination = message._sender, message._destination
             self.digest = (self.digest * 1_000_003 + message._sender_slot + 1) & 0xFFFFFFFF
@@ -153,7 +150,7 @@ class Post:
             elif sender._is_removed:
                 self._count_sent(sender, 1)
                 self._drop(sender, NODE_REMOVED)
-            elif is_plain:
+            elif is_plain and self._world.impairments is None:
                 row = links.pairs.rows[message._sender_slot]
                 self._count_sent(sender, self._mailroom.add_for_all(message, row))
             else:

@@ -8,13 +8,13 @@ import math
 import operator
 import time
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, TypeVar, overload
+from typing import Self, Any, Literal, NamedTuple, TypeVar, overload
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
 from tickwire.kernel.random import RandomStream
 from tickwire.results.results import Results
-from tickwire.rounds import members
+from tickwire.rounds import graphs, members, shapes
 from tickwire.rounds.clock import Clock
 from tickwire.rounds.engines import MessageEngine
 from tickwire.rounds.hooks import EVENTS
@@ -22,14 +22,13 @@ from tickwire.rounds.link import Link
 from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node, accepted
 from tickwire.rounds.rules import FunctionRule, LinkRule
+from tickwire.rounds.settings import Refresh, Rule, Settings
 from tickwire.simulation.front import SimulationFront
 from tickwire.simulation.simulation import Simulation, Time
 from tickwire.space.grid import MAX_COORDINATE
 from tickwire.space.mobility import Mobility
 
 N = TypeVar("N", bound=Node)
-Refresh = Literal["event", "clock"]
-Rule = LinkRule | Callable[[Node, Node], object] | None
 
 
 class UnderWay(NamedTuple):
@@ -38,7 +37,7 @@ class UnderWay(NamedTuple):
     due: int | None  # the round, if the engine has said
 
 
-class Topology(SimulationFront):
+class Topology(Settings):
     """Nodes, the links between them, and the clock that plays their rounds.
 
     With `running=False` nothing starts before `start()`. Round 0 is played at the instant of the
@@ -208,9 +207,9 @@ class Topology(SimulationFront):
         Ids count up from 0, and none is given out twice.
         """
         node = self.node_class() if node is None else node
-        _check_new(node)
+        members.check_new(node)
         clock = self._clock
-        if id is not None and not (hasattr(id, "__index__") and 0 <= id < 2**62):
+        if id is not None and not members.is_id(id):
             raise InputError(f"an id is a whole number, 0 or more, not {id!r}")
         state, own_mobility = self._placement.state, node._mobility
         try:
@@ -245,6 +244,24 @@ class Topology(SimulationFront):
         notices.for_listeners("selection", (node,))
         notices.tell()
 
+    def shuffle_ids(self) -> None:
+        """Deal the nodes' ids out again at random. Do so before they start, or restart after it."""
+        members.shuffle_ids(self._clock, self._placement)
+
+    # Whole graphs
+
+    add_line, add_ring, add_complete = shapes.add_line, shapes.add_ring, shapes.add_complete
+    add_grid, add_torus, add_random = shapes.add_grid, shapes.add_torus, shapes.add_random
+    add_graph, to_networkx, layout = graphs.add_graph, graphs.to_networkx, graphs.layout
+
+    @classmethod
+    def from_networkx(cls, graph: Any, **options: Any) -> Self:
+        """Return a new topology after `add_graph`. It takes the constructor's options."""
+        own = getattr(graph, "graph", {})
+        topology = cls(**{name: own[name] for name in graphs.SETTINGS if name in own} | options)
+        topology.add_graph(graph)
+        return topology
+
     # Links
 
     @property
@@ -264,7 +281,7 @@ class Topology(SimulationFront):
         links = self._graph.links
         if self._own(source) is self._own(destination):
             raise InputError(f"{source.path} cannot be linked to itself")
-        links.wire(source, destination, bool(directed), True)
+        self._graph.wire(source, destination, bool(directed), True)
         link = links.between(source, destination, bool(directed))
         assert link is not None
         if data:
@@ -274,102 +291,9 @@ class Topology(SimulationFront):
 
     def remove_link(self, source: Node, destination: Node, directed: bool = False) -> None:
         """Take a wire away. If the two are in radio range, they stay linked."""
-        if not self._graph.links.wire(self._own(source), self._own(destination), directed, False):
+        if not self._graph.wire(self._own(source), self._own(destination), directed, False):
             raise InputError(f"there is no wire from {source.path} to {destination.path}")
         self._graph.notices.tell()
-
-    def refresh_links(self) -> None:
-        """Have the link rule judge every pair again."""
-        self._graph.all_radios_changed()
-
-    # Settings. A range or the wireless switch is set on all nodes, and is the default of new ones.
-
-    @property
-    def communication_range(self) -> float:
-        return float(self._clock.defaults["communication_range"])
-
-    @communication_range.setter
-    def communication_range(self, value: float) -> None:
-        self._set_on_all("communication_range", value)
-        self.refresh_links()
-
-    @property
-    def wireless(self) -> bool:
-        return bool(self._clock.defaults["wireless"])
-
-    @wireless.setter
-    def wireless(self, value: bool) -> None:
-        self._set_on_all("wireless", value)
-        self.refresh_links()
-
-    @property
-    def sensing_range(self) -> float:
-        return float(self._clock.defaults["sensing_range"])
-
-    @sensing_range.setter
-    def sensing_range(self, value: float) -> None:
-        self._set_on_all("sensing_range", value)
-        self._graph.all_sensing_ranges_changed()
-
-    @property
-    def refresh(self) -> Refresh:
-        return "clock" if self._graph.is_deferred else "event"
-
-    @refresh.setter
-    def refresh(self, mode: Refresh) -> None:
-        if mode not in ("event", "clock"):
-            raise ParameterError(self.name, "refresh", f"must be 'event' or 'clock', not {mode!r}")
-        self._graph.is_deferred = mode == "clock"
-        if mode == "event":
-            self._graph.refresh_deferred()
-
-    @property
-    def link_rule(self) -> Rule:
-        """None for plain ranges, a LinkRule, or a function of a source and a destination."""
-        rule: Rule = self._graph.links.rule
-        return rule
-
-    @link_rule.setter
-    def link_rule(self, rule: Rule) -> None:
-        if isinstance(rule, type) or not (
-            rule is None or isinstance(rule, LinkRule) or callable(rule)
-        ):
-            problem = f"{rule!r} is neither a LinkRule object nor a function"
-            raise ParameterError(self.name, "link_rule", problem)
-        rule = rule if rule is None or isinstance(rule, LinkRule) else FunctionRule(rule)
-        self._graph.links.start_over(rule, self.width, self.height)
-        self.refresh_links()
-
-    @property
-    def engine(self) -> MessageEngine:
-        """Messages that are under way when it is replaced keep their due rounds."""
-        engine: MessageEngine = self._clock.post.engine
-        return engine
-
-    @engine.setter
-    def engine(self, engine: MessageEngine) -> None:
-        if not isinstance(engine, MessageEngine):
-            hint = "Pass one such as DelayEngine(3)"
-            raise ParameterError(self.name, "engine", f"{engine!r} is not a message engine", hint)
-        engine._attach(self, self._clock.post.random)
-        self._clock.post.engine = engine
-
-    @property
-    def width(self) -> float:
-        return self._clock.width
-
-    @property
-    def height(self) -> float:
-        return self._clock.height
-
-    def resize(self, width: float, height: float) -> None:
-        """Set the area, where nodes are placed at random and wrap. They are free to leave it."""
-        width, height = _metres(width), _metres(height)
-        if not (0 < width <= MAX_COORDINATE and 0 < height <= MAX_COORDINATE):
-            raise InputError(f"an area cannot be {width:g} by {height:g}")
-        self._clock.width, self._clock.height = width, height
-        if self.link_rule is not None:
-            self.link_rule = self.link_rule
 
     # Watching
 
@@ -415,13 +339,6 @@ class Topology(SimulationFront):
             raise InputError(f"{node!r} is not a node of this topology")
         return node
 
-    def _set_on_all(self, name: str, value: object) -> None:
-        if value is None:
-            raise ParameterError(self.name, name, "needs a value")
-        value = self._clock.defaults[name] = accepted(self.name, name, value)
-        for node in self.nodes:
-            setattr(node, f"_{name}", value)
-
 
 class _Pacer:
     """Sleeps after each round until that round has had its share of real time."""
@@ -443,13 +360,3 @@ class _Pacer:
 
 def _metres(value: object) -> float:
     return units.number(value, "m")
-
-
-def _check_new(node: object) -> None:
-    if not isinstance(node, Node):
-        hint = "Pass an instance, with () after the class" if isinstance(node, type) else ""
-        raise InputError(f"{node!r} is not a node", hint=hint)
-    if not hasattr(node, "_name"):
-        raise InputError(f"{type(node).__name__}.__init__ must call super().__init__()")
-    if node._name:
-        raise InputError(f"{node.path} has been added already", hint="Make another, or clone() it")
