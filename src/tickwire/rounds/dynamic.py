@@ -58,7 +58,7 @@ class _Wiring:
 class TimeVaryingGraph(_Wiring):
     """Wires each pair of nodes or ids during its intervals, which repeat if there is a `period`.
 
-    An interval (first, end) is the rounds from `first` to before `end`, or for good if that is None.
+    An interval (first, end) is the rounds from `first` to before `end`, which may be None.
     """
 
     def __init__(
@@ -94,7 +94,7 @@ class TimeVaryingGraph(_Wiring):
 
 
 class EdgeMarkovianGraph(_Wiring):
-    """Each round, an absent wire appears with the chance `birth` and a present one goes with `death`.
+    """Each round, an absent wire comes with chance `birth`, and a present one goes with `death`.
 
     It begins in its steady state. `pairs` are those that can be wired: by default all pairs of the
     nodes there are now. A round costs as much as its changes, however many pairs there are.

@@ -66,7 +66,9 @@ def add_graph(
         try:
             nodes[key] = node_with(make, {"wireless": False, **named, **places[key], **attributes})
         except InputError as error:
-            raise InputError(f"node {key}: {error.cause}", attributes.get("place"), error.hint) from None
+            raise InputError(
+                f"node {key}: {error.cause}", attributes.get("place"), error.hint
+            ) from None
     with members.starting_together(self._clock):
         for key, node in nodes.items():
             self.add_node(node, id=key if keeps_ids else None)
@@ -79,7 +81,7 @@ def add_graph(
 def layout(self: Topology, kind: str | Callable[[Any], Mapping[Any, Any]] = "spring") -> None:
     """Move the nodes to fill the area, which changes wireless links as any move does.
 
-    `kind` is one of NetworkX's layouts, by name or as a function, or "fit" to only scale and centre.
+    `kind` is one of NetworkX's layouts, by name or as a function, or "fit" to scale and centre.
     """
     nodes = self.nodes
     if kind == "fit":

@@ -23,7 +23,16 @@ _NODE_EVENTS: Final = (
     "selection",
     "message",
 )
-EVENTS: Final = (*_NODE_EVENTS, "node_added", "node_removed", "tuning", "wiring", "start", "round", "clock")
+EVENTS: Final = (
+    *_NODE_EVENTS,
+    "node_added",
+    "node_removed",
+    "tuning",
+    "wiring",
+    "start",
+    "round",
+    "clock",
+)
 """What a listener can listen for."""
 _HOOKS: Final = ("pre_clock", "on_clock", "post_clock", *[f"on_{name}" for name in _NODE_EVENTS])
 

@@ -29,14 +29,16 @@ class Recording:
 
     graph: nx.Graph[Any]
     changes: list[Change] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)  # of Topology, for its replays
 
     def replay(self, *, on_end: Callable[[], object] | None = None, **options: Any) -> Topology:
         """Return a new topology that goes through these changes. It takes Topology's options.
 
         The changes of a round are made in their order, after every node's `on_clock`.
         """
-        topology, nodes = Topology.from_networkx(self.graph, **options), list(self.graph)
-        player = _Player(topology, dict(zip(nodes, topology.nodes, strict=True)), self, on_end)
+        topology = Topology.from_networkx(self.graph, **self.options | options)
+        nodes = dict(zip(self.graph, topology.nodes, strict=True))
+        player = _Player(topology, nodes, self, on_end)
         topology.add_listener("clock", player.play)
         return topology
 

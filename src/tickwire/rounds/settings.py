@@ -4,29 +4,18 @@
 
 from __future__ import annotations
 
-import math
-import operator
-import time
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, TypeVar, overload
+from typing import Literal
 
 from tickwire.kernel import units
-from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
-from tickwire.kernel.random import RandomStream
-from tickwire.results.results import Results
-from tickwire.rounds import members
+from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.rounds.clock import Clock
 from tickwire.rounds.engines import MessageEngine
 from tickwire.rounds.graph import Graph
-from tickwire.rounds.hooks import EVENTS
-from tickwire.rounds.link import Link
-from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node, accepted
 from tickwire.rounds.rules import FunctionRule, LinkRule
 from tickwire.simulation.front import SimulationFront
-from tickwire.simulation.simulation import Simulation, Time
 from tickwire.space.grid import MAX_COORDINATE
-from tickwire.space.mobility import Mobility
 
 Refresh = Literal["event", "clock"]
 Rule = LinkRule | Callable[[Node, Node], object] | None
@@ -137,4 +126,3 @@ class Settings(SimulationFront):
         for node in self._graph.nodes():
             setattr(node, f"_{name}", value)
             self._graph.notices.for_listeners("tuning", (node,))
-

@@ -28,7 +28,9 @@ MARGIN = 0.1  # of the area's shorter side
 _SPACING = 0.9  # of the range: neighbours are in it, and those of a diagonal are not
 
 
-def add_line(self: Topology, count: int, node_class: Maker = None, *, wired: bool = True) -> list[Node]:
+def add_line(
+    self: Topology, count: int, node_class: Maker = None, *, wired: bool = True
+) -> list[Node]:
     """Add a path."""
     return add_grid(self, count, 1, node_class, wired=wired)
 
@@ -113,7 +115,10 @@ def _lattice(topology: Topology, columns: int, rows: int, wired: bool) -> list[P
     if wired:
         return fitted(topology, cells)
     step = _SPACING * topology.communication_range
-    left, top = (topology.width - step * (columns - 1)) / 2, (topology.height - step * (rows - 1)) / 2
+    left, top = (
+        (topology.width - step * (columns - 1)) / 2,
+        (topology.height - step * (rows - 1)) / 2,
+    )
     return [(left + step * column, top + step * row) for column, row in cells]
 
 

@@ -8,7 +8,7 @@ import math
 import operator
 import time
 from collections.abc import Callable
-from typing import Self, Any, Literal, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, Self, TypeVar, overload
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
@@ -21,11 +21,8 @@ from tickwire.rounds.hooks import EVENTS
 from tickwire.rounds.link import Link
 from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node, accepted
-from tickwire.rounds.rules import FunctionRule, LinkRule
 from tickwire.rounds.settings import Refresh, Rule, Settings
-from tickwire.simulation.front import SimulationFront
 from tickwire.simulation.simulation import Simulation, Time
-from tickwire.space.grid import MAX_COORDINATE
 from tickwire.space.mobility import Mobility
 
 N = TypeVar("N", bound=Node)

@@ -61,7 +61,9 @@ def load_topology(
     try:
         topology = Topology.from_networkx(_empty_like(graph), **options) if into is None else into
         if schedule is not None:
-            TimeVaryingGraph(Topology(), {}, period)  # refuses a bad period before anything is added
+            TimeVaryingGraph(
+                Topology(), {}, period
+            )  # refuses a bad period before anything is added
         nodes = topology.add_graph(graph, options.get("node_class"))
     except InputError as error:
         raise located(error, place) from None
@@ -88,15 +90,13 @@ def save_topology(topology: Topology, file: File, *, format: str | None = None) 
     _write_text(file, topology_text(topology, format or Path(file).suffix))
 
 
-def load_recording(
-    file: File, *, node_classes: NodeClasses | None = None, node_class: Any = None
-) -> Recording:
-    """Read one of JBotSim's XML traces, or one of `save_recording`'s."""
+def load_recording(file: File, *, node_classes: NodeClasses | None = None, **options: Any) -> Recording:
+    """Read one of JBotSim's XML traces, or one of ours. `options` are for its replays."""
     from tickwire.scenario.topology_files import jbotsim_trace
 
     recording = jbotsim_trace.read(read_text(Path(file)), Place(str(file)))
     added = [change.details for change in recording.changes if change.kind == "add"]
-    options = {} if node_class is None else {"node_class": node_class}
+    recording.options = options
     _settle(recording.graph, added, node_classes or {}, options, False)
     return recording
 
@@ -137,11 +137,13 @@ def _settle(
         if found is None and name not in _PLAIN_NODES and "node_class" not in options:
             hint = f"Pass node_classes={{{name!r}: ...}}, or node_class= for all such nodes"
             raise InputError(f"the node class {name} is unknown", attributes.get("place"), hint)
-        attributes["node_class"] = found or options.get("node_class")
+        attributes["node_class"] = found
         for setting in RADIO if is_guest else ():
             if setting in graph.graph:
                 attributes.setdefault(setting, graph.graph[setting])
-        attributes.setdefault("wireless", options.get("wireless", graph.graph.get("wireless", False)))
+        attributes.setdefault(
+            "wireless", options.get("wireless", graph.graph.get("wireless", False))
+        )
 
 
 def _write_text(file: File, text: str) -> None:

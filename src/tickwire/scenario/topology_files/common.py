@@ -35,7 +35,11 @@ def number(text: Any, name: str, place: Place, minimum: float = -math.inf) -> fl
 
 def key_of(name: str) -> int | str:
     """Return a node's name as an id, if it is spelt as one."""
-    return int(name) if name.isascii() and name.isdigit() and len(name) < 16 and name == str(int(name)) else name
+    return (
+        int(name)
+        if name.isascii() and name.isdigit() and len(name) < 16 and name == str(int(name))
+        else name
+    )
 
 
 def add_node(graph: Graph, name: str, place: Place, attributes: dict[str, Any]) -> None:

@@ -50,7 +50,11 @@ class _Reader:
 
     def walk(self, body: Any, node_defaults: Any, edge_defaults: Any) -> list[str]:
         """Go through a graph's statements in their order, and return the nodes that it names."""
-        defaults = {"node": dict(node_defaults), "edge": dict(edge_defaults), "graph": self._settings}
+        defaults = {
+            "node": dict(node_defaults),
+            "edge": dict(edge_defaults),
+            "graph": self._settings,
+        }
         self._settings.update(_attributes(body))
         named: list[str] = []
         for statement in _statements(body):
@@ -89,7 +93,9 @@ class _Reader:
                 graph.graph.setdefault("wireless", True)
                 continue
             directed = self._is_directed or attributes.get("jbotsimIsDirected") == "1"
-            data: dict[str, Any] = {"color": _color(attributes["color"])} if "color" in attributes else {}
+            data: dict[str, Any] = (
+                {"color": _color(attributes["color"])} if "color" in attributes else {}
+            )
             for name, ours in [("width", "width"), ("penwidth", "width"), ("weight", "weight")]:
                 if name in attributes:
                     data[ours] = self._number(attributes[name], name)
@@ -103,7 +109,9 @@ class _Reader:
             if len(texts) not in (2, 3):
                 place = self._place_of(attributes["pos"])
                 raise InputError(f"node {name}: pos must be like '10,20'", place)
-            node |= {axis: self._number(text, "pos") for axis, text in zip("xyz", texts, strict=False)}
+            node |= {
+                axis: self._number(text, "pos") for axis, text in zip("xyz", texts, strict=False)
+            }
             node["y"] = height - node["y"]
         if color := attributes.get("fillcolor") or attributes.get("color"):
             node["color"] = _color(color)

@@ -52,7 +52,9 @@ def write(graph: Graph) -> str:
 def only_child(text: str, place: Place, tag: str, hint: str) -> Any:
     root: Any = parse_xml(text, place)
     if root.tag != "jbotsim":
-        raise InputError(f"the root is <{root.tag}>, not <jbotsim>", root.place, "Name a GraphML file .graphml")
+        raise InputError(
+            f"the root is <{root.tag}>, not <jbotsim>", root.place, "Name a GraphML file .graphml"
+        )
     if root.get("version") != VERSION:
         problem = f"this release reads version {VERSION}, not {root.get('version')}"
         raise InputError(problem, root.place, f'Begin with <jbotsim version="{VERSION}">')

@@ -21,7 +21,9 @@ def read(text: str, place: Place) -> Graph:
             graph.graph[_RANGES[words[0]]] = number(words[1], words[0], here, 0)
         elif node := _NODE.fullmatch(line):
             given = dict(zip("xyz", node.groups()[1:], strict=True))
-            axes = {a: number(text.strip(), a, here) for a, text in given.items() if text is not None}
+            axes = {
+                a: number(text.strip(), a, here) for a, text in given.items() if text is not None
+            }
             common.add_node(graph, node[1], here, axes)
         elif link := _LINK.fullmatch(line):
             common.add_link(graph, [link[1], link[3]], link[2] == "-->", here)

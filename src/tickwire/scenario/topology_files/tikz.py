@@ -35,10 +35,15 @@ def write(graph: Graph) -> str:
         style = f"draw, circle, inner sep=1.5, fill={_color(node.get('color'), 'gray')}"
         dots.append(rf"\node[{style}] (v{id}) at {at} {{}};")
         if "label" in node:
-            dots.append(rf"\node[above] at (v{id}.north) {{{str(node['label']).translate(_AS_TEXT)}}};")
+            dots.append(
+                rf"\node[above] at (v{id}.north) {{{str(node['label']).translate(_AS_TEXT)}}};"
+            )
     for source, destination, directed, data in common.links_of(graph):
-        style = f"draw={_color(data.get('color'), 'darkgray')}, line width={0.4 * data.get('width', 1):g}pt"
-        lines.append(rf"\draw[{style}{', ->' if directed else ''}] (v{source}) -- (v{destination});")
+        color, width = _color(data.get("color"), "darkgray"), 0.4 * (data.get("width") or 1)
+        style = f"draw={color}, line width={width:g}pt"
+        lines.append(
+            rf"\draw[{style}{', ->' if directed else ''}] (v{source}) -- (v{destination});"
+        )
     body = "".join(f"  {line}\n" for line in discs + dots + lines)
     return f"\\begin{{tikzpicture}}\n{body}\\end{{tikzpicture}}\n"
 
