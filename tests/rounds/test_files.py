@@ -58,7 +58,12 @@ def test_jbotsims_trace_replays():
     for event in ("movement", "node_added", "selection", "node_removed"):
         topology.add_listener(event, lambda node, e=event: log.append((topology.round, e, node.id)))
     topology.run(rounds=6)
-    assert log == [(1, "movement", 0), (2, "node_added", 4), (3, "selection", 1), (4, "node_removed", 3)]
+    assert log == [
+        (1, "movement", 0),
+        (2, "node_added", 4),
+        (3, "selection", 1),
+        (4, "node_removed", 3),
+    ]
     assert places(topology) == {0: (110, 120), 1: (160, 100), 2: (400.5, 300.25), 4: (250, 250)}
 
 
@@ -88,7 +93,9 @@ def test_a_wired_shape_gains_no_radio_links_from_its_file(suffix, tmp_path):
     topology = tw.Topology()
     topology.add_ring(40)
     topology.shuffle_ids()
-    assert arcs(load(tmp_path, f"ring.{suffix}", tw.topology_text(topology, suffix))) == arcs(topology)
+    assert arcs(load(tmp_path, f"ring.{suffix}", tw.topology_text(topology, suffix))) == arcs(
+        topology
+    )
 
 
 def test_plain_keeps_one_way_wires_and_warns_of_what_it_cannot_keep():
@@ -115,8 +122,15 @@ def test_tikz_has_jbotsims_places_with_arrows_discs_and_escaped_labels():
     topology = tw.load_topology(SAMPLES / "sample.xml")
     topology.node(1).label = AWKWARD
     text = tw.topology_text(topology, "tikz")
-    assert "red,255;green,0;blue,0}] (v0) at (2.000,6.000)" in text and "(v3) at (10.000,6.400)" in text
-    assert (text.count("circle (0.600)"), text.count(r"\draw"), text.count("->] (v2) -- (v3)")) == (4, 3, 1)
+    assert (
+        "red,255;green,0;blue,0}] (v0) at (2.000,6.000)" in text
+        and "(v3) at (10.000,6.400)" in text
+    )
+    assert (text.count("circle (0.600)"), text.count(r"\draw"), text.count("->] (v2) -- (v3)")) == (
+        4,
+        3,
+        1,
+    )
     assert r"\textbackslash{}input\{x\} 50\% \textbackslash{}};" in text
 
 
@@ -127,8 +141,13 @@ def test_dot_by_hand_with_defaults_subgraphs_ports_and_chains(tmp_path):
     topology = load(tmp_path, "hand.gv", text)
     colors = {"a": None, "b": "blue", "c": "blue", "d e": "blue", "f": "red", "g": "blue"}
     assert {node.label: node.color for node in topology.nodes} == colors
-    assert {(*(end.label for end in link.ends), link.get("weight")) for link in topology.directed_links} == {
-        ("a", "b", 2), ("b", "c", 2), ("b", "d e", 2), ("f", "a", None),
+    assert {
+        (*(end.label for end in link.ends), link.get("weight")) for link in topology.directed_links
+    } == {
+        ("a", "b", 2),
+        ("b", "c", 2),
+        ("b", "d e", 2),
+        ("f", "a", None),
     }
 
 
@@ -169,7 +188,8 @@ def test_options_come_before_the_files_settings_and_into_leaves_the_topologys():
 
 PLAIN = "cR 100\nsR 0\n0 [x = 1, y = 2]\n"
 XML = '<jbotsim version="1.0">\n<topology><graph><node id="0"/>\n{}\n</graph></topology></jbotsim>'
-GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n<graph><node id="a"/>\n{}</graph></graphml>'
+GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n' \
+ '<graph><node id="a"/>\n{}</graph></graphml>'
 ENGINE = '</graph><classes><message-engine id="default" class="my.Engine"/></classes><graph>'
 
 
@@ -211,7 +231,11 @@ def test_a_malformed_file_is_refused_with_its_line_and_adds_nothing(name, text, 
 
 
 def test_a_trace_that_moves_a_removed_node_is_refused(tmp_path):
-    text = (SAMPLES / "sample-trace.xml").read_text().replace('select-node id="1" time="3"', 'select-node id="3" time="5"')
+    text = (
+        (SAMPLES / "sample-trace.xml")
+        .read_text()
+        .replace('select-node id="1" time="3"', 'select-node id="3" time="5"')
+    )
     (tmp_path / "trace.xml").write_text(text)
     with pytest.raises(tw.InputError, match=r"trace.xml:23: there is no node 3 at that time"):
         tw.load_recording(tmp_path / "trace.xml")

@@ -1,6 +1,7 @@
 import copy
 import math
 import statistics
+from itertools import pairwise
 
 import networkx as nx
 import pytest
@@ -32,7 +33,9 @@ def edges(topology):
         ("torus", [4, 2], nx.grid_2d_graph(4, 2, periodic=True)),
     ],
 )
-def test_a_shape_is_networkxs_whether_wired_or_not_and_is_whole_when_it_starts(shape, sizes, expected):
+def test_a_shape_is_networkxs_whether_wired_or_not_and_is_whole_when_it_starts(
+    shape, sizes, expected
+):
     for options in [{}] if shape == "torus" else [{}, {"wired": False}]:
         topology = tw.Topology()
         nodes = getattr(topology, f"add_{shape}")(*sizes, Looker, **options)
@@ -49,7 +52,9 @@ def test_a_directed_ring_leads_from_each_node_to_the_next():
 
 
 def test_random_nodes_on_a_torus_have_the_degree_that_theory_gives():
-    topology = tw.Topology(1, width=1000, height=500, communication_range=60, link_rule=tw.ToroidalRule())
+    topology = tw.Topology(
+        1, width=1000, height=500, communication_range=60, link_rule=tw.ToroidalRule()
+    )
     degrees = [len(node.neighbors) for node in topology.add_random(500)]
     assert statistics.mean(degrees) == pytest.approx(499 * math.pi * 60**2 / 500_000, rel=0.06)
 
@@ -129,7 +134,9 @@ def test_a_time_varying_graph_has_each_wire_in_its_intervals(period):
     tw.TimeVaryingGraph(topology, {(0, 1): [(0, 2), (2, 3), (5, 8)], (2, 1): [(4, None)]}, period)
     assert edges(topology) == {(0, 1)}
     rounds = [round % (period or 99) for round in range(14)]
-    expected = [{e for e, on in [((0, 1), r in (0, 1, 2, 5, 6, 7)), ((1, 2), r >= 4)] if on} for r in rounds]
+    expected = [
+        {e for e, on in [((0, 1), r in (0, 1, 2, 5, 6, 7)), ((1, 2), r >= 4)] if on} for r in rounds
+    ]
     assert edges_by_round(topology, 14) == expected
     topology.restart()
     assert edges_by_round(copy.deepcopy(topology), 14) == expected
@@ -140,8 +147,8 @@ def test_an_edge_markovian_graph_has_its_birth_and_death_rates():
     tw.EdgeMarkovianGraph(topology, birth=0.05, death=0.2)
     seen = edges_by_round(topology, 200)
     present = sum(map(len, seen[:-1]))
-    born = sum(len(after - before) for before, after in zip(seen, seen[1:], strict=False))
-    died = sum(len(before - after) for before, after in zip(seen, seen[1:], strict=False))
+    born = sum(len(after - before) for before, after in pairwise(seen))
+    died = sum(len(before - after) for before, after in pairwise(seen))
     assert len(seen[0]) == pytest.approx(300 * 0.2, abs=20)
     assert born / (199 * 300 - present) == pytest.approx(0.05, rel=0.06)
     assert died / present == pytest.approx(0.2, rel=0.06)

@@ -115,7 +115,11 @@ def test_reading_the_id_in_the_constructor_is_an_error_that_names_on_start():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: tw.AsyncEngine(1, fifo=False), lambda: tw.AsyncEngine(0), lambda: tw.RandomDelayEngine(1)],
+    [
+        lambda: tw.AsyncEngine(1, fifo=False),
+        lambda: tw.AsyncEngine(0),
+        lambda: tw.RandomDelayEngine(1),
+    ],
 )
 def test_no_message_is_lost_to_a_delay_of_zero(make):
     topology, a, b = pair(engine=make())

@@ -1,4 +1,4 @@
-"""A test for each sentence of JBotSim's page "Lifecycle of the topology and internal scheduling"."""
+"""A test for each sentence of JBotSim's "Lifecycle of the topology and internal scheduling"."""
 
 import pytest
 
@@ -80,7 +80,12 @@ def test_most_of_the_time_the_default_will_do_as_a_late_node_starts_and_is_clock
     topology.run(rounds=5)
     topology.add_node(Diarist(), 500, 0)
     topology.run(rounds=1)
-    assert [kind for kind, id in topology.log if id == 1] == ["start", "pre_clock", "clock", "post_clock"]
+    assert [kind for kind, id in topology.log if id == 1] == [
+        "start",
+        "pre_clock",
+        "clock",
+        "post_clock",
+    ]
 
 
 def test_the_entire_configuration_can_be_set_up_before_execution_begins():

@@ -119,10 +119,14 @@ def test_links_sensing_and_their_callbacks_agree_with_brute_force(rule, refresh)
         if refresh == "clock":
             topology.step()
         pairs = list(itertools.permutations(topology.nodes, 2))
-        arcs = wires | {(a.id, b.id) for a, b in pairs if a.wireless and b.wireless and is_heard(a, b)}
+        arcs = wires | {
+            (a.id, b.id) for a, b in pairs if a.wireless and b.wireless and is_heard(a, b)
+        }
         assert sorted(map(ids, topology.directed_links)) == sorted(arcs)
         assert {ids(link) for link in topology.directed_links if link.wired} == wires
-        assert sorted(map(ids, topology.links)) == sorted((a, b) for a, b in arcs if a < b and (b, a) in arcs)
+        assert sorted(map(ids, topology.links)) == sorted(
+            (a, b) for a, b in arcs if a < b and (b, a) in arcs
+        )
         for node in topology.nodes:
             both = {b for a, b in arcs if a == node.id and (b, a) in arcs}
             assert node.pairs == {other.id for other in node.neighbors} == both
@@ -134,7 +138,11 @@ def test_links_sensing_and_their_callbacks_agree_with_brute_force(rule, refresh)
 
 def two(node_class=tw.Node, apart=50, **options):
     topology = tw.Topology(**options)
-    return topology, topology.add_node(node_class(), 0, 0), topology.add_node(node_class(), apart, 0)
+    return (
+        topology,
+        topology.add_node(node_class(), 0, 0),
+        topology.add_node(node_class(), apart, 0),
+    )
 
 
 def listen(topology, *events):
@@ -146,7 +154,9 @@ def listen(topology, *events):
 
 def test_the_undirected_callback_comes_before_that_of_the_direction_that_makes_or_breaks_it():
     topology, a, _ = two()
-    log = listen(topology, "link_added", "link_removed", "directed_link_added", "directed_link_removed")
+    log = listen(
+        topology, "link_added", "link_removed", "directed_link_added", "directed_link_removed"
+    )
     a.communication_range = 10
     a.communication_range = 50
     assert [f"{event} {link}" for event, link in log] == [
@@ -218,7 +228,11 @@ def test_a_range_set_in_the_class_is_a_default_that_can_still_change():
         color = "red"
 
     _, a, b = two(Short)
-    assert (a.neighbors, a.color, Short(communication_range="1km").communication_range) == ([], "red", 1000)
+    assert (a.neighbors, a.color, Short(communication_range="1km").communication_range) == (
+        [],
+        "red",
+        1000,
+    )
     a.communication_range = b.communication_range = 50
     assert a.neighbors == [b]
 
@@ -251,13 +265,20 @@ def test_a_rule_is_asked_only_about_pairs_within_its_reach():
 
 @pytest.mark.parametrize(
     "obstacle",
-    [tw.Disc(5, 5, 2), tw.Box((3, 3), (6, 7)), tw.Box((7, 7, 0), (2, 3, 4)), tw.Wall((2, 2), (8, 3), (4, 8))],
+    [
+        tw.Disc(5, 5, 2),
+        tw.Box((3, 3), (6, 7)),
+        tw.Box((7, 7, 0), (2, 3, 4)),
+        tw.Wall((2, 2), (8, 3), (4, 8)),
+    ],
 )
 def test_an_obstacle_blocks_the_lines_that_have_a_point_on_it(obstacle):
     chance, verdicts = random.Random(1), set()
     for _ in range(150):
         a, b = (tuple(chance.uniform(0, 10) for _ in "xyz") for _ in "ab")
-        points = ([p + (q - p) * step / 300 for p, q in zip(a, b, strict=True)] for step in range(301))
+        points = (
+            [p + (q - p) * step / 300 for p, q in zip(a, b, strict=True)] for step in range(301)
+        )
         nearest = min(map(obstacle.distance, points))
         verdicts.add(obstacle.blocks(a, b))
         assert nearest < 0.03 if obstacle.blocks(a, b) else nearest > 0
@@ -279,7 +300,9 @@ def test_wrap_brings_a_node_back_into_the_area():
 
 def test_a_mobility_model_moves_a_node_in_the_area_also_while_it_is_down():
     topology = tw.Topology(round_duration=2)
-    node = topology.add_node(None, 500, 7, mobility=tw.LinearMobility(speed=10, initial_movement_heading=0))
+    node = topology.add_node(
+        None, 500, 7, mobility=tw.LinearMobility(speed=10, initial_movement_heading=0)
+    )
     node.crash()
     topology.run(rounds=8)
     assert (node.x, node.y) == (560, 7)
@@ -292,7 +315,9 @@ def test_a_mobility_model_moves_a_node_in_the_area_also_while_it_is_down():
 
 
 def state(topology):
-    return [(n.id, n.x, n.y, n.communication_range) for n in topology.nodes], topology.directed_links
+    return [
+        (n.id, n.x, n.y, n.communication_range) for n in topology.nodes
+    ], topology.directed_links
 
 
 @pytest.mark.parametrize(
@@ -301,7 +326,10 @@ def state(topology):
         (lambda t, a: a.move_to(math.nan, 0), "is not a position"),
         (lambda t, a: t.add_node(x=math.nan), "is not a position"),
         (lambda t, a: t.add_node(x="left"), "not a quantity"),
-        (lambda t, a: setattr(a, "communication_range", -1), r"node\[0\]: communication_range: must"),
+        (
+            lambda t, a: setattr(a, "communication_range", -1),
+            r"node\[0\]: communication_range: must",
+        ),
         (lambda t, a: setattr(a, "sensing_range", math.nan), "must be a number"),
         (lambda t, a: setattr(t, "communication_range", -1), "must be 0m or more"),
         (lambda t, a: setattr(a, "clock_period", 0), "must be 1 or more"),

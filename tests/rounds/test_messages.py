@@ -111,7 +111,11 @@ def test_a_node_that_is_down_keeps_its_links_and_gets_nothing():
     results = topology.run(rounds=8)
     assert (a.neighbors, b.got, b.ticks) == ([b], [], 5)
     assert drops(results) == {("node[1]", "node down"): 1}
-    assert [results.scalar(path, "rounds") for path in ("node[0]", "node[1]", "topology")] == [8, 5, 8]
+    assert [results.scalar(path, "rounds") for path in ("node[0]", "node[1]", "topology")] == [
+        8,
+        5,
+        8,
+    ]
 
 
 def test_a_stopped_node_is_not_clocked_and_still_receives():
@@ -220,7 +224,10 @@ def test_an_async_hook_runs_as_a_task():
 def test_a_run_ends_when_its_condition_is_met():
     topology = tw.Topology()
     node = topology.add_node(Ticker())
-    assert (topology.run(until=lambda: node.ticks == 4).reason, topology.round) == ("condition met", 3)
+    assert (topology.run(until=lambda: node.ticks == 4).reason, topology.round) == (
+        "condition met",
+        3,
+    )
     assert (topology.run(rounds=0).reason, topology.round) == ("round limit reached", 3)
 
 
@@ -261,7 +268,9 @@ ENGINES = {
 
 
 def babble(engine, seed=1):
-    topology = tw.Topology(seed, width=250, height=250, engine=ENGINES[engine](), node_class=Babbler)
+    topology = tw.Topology(
+        seed, width=250, height=250, engine=ENGINES[engine](), node_class=Babbler
+    )
     for _ in range(15):
         topology.add_node(mobility=tw.RandomWaypointMobility(speed=20))
     return topology
@@ -289,7 +298,9 @@ def test_every_message_is_accounted_for_under_random_faults(engine):
     topology, chance = babble(engine), random.Random(engine)
     for _ in range(150):
         node = chance.choice(topology.nodes)
-        chance.choice([node.crash, node.shutdown, node.die, *[node.startup] * 5, topology.restart])()
+        chance.choice(
+            [node.crash, node.shutdown, node.die, *[node.startup] * 5, topology.restart]
+        )()
         if len(topology.nodes) < 15:
             topology.add_node()
         ledger = topology.run(rounds=1).ledger

@@ -40,7 +40,9 @@ def test_a_message_is_delivered_in_the_first_round_after_its_datagram(delay, rou
 
 
 def test_a_full_queue_loses_messages():
-    _, topology, nodes = over_a_star(9, tw.Node, shape="complete", queue=tw.DropTailQueue(packet_capacity=3))
+    _, topology, nodes = over_a_star(
+        9, tw.Node, shape="complete", queue=tw.DropTailQueue(packet_capacity=3)
+    )
     topology.at(0.005, nodes[0].send_all)
     results = topology.run(rounds=5)
     assert (topology.messages_sent, topology.messages_received) == (8, 4)
@@ -90,6 +92,30 @@ def test_a_broadcast_is_one_datagram_for_all_on_the_segment():
     results = topology.run(until_quiet=True)
     assert [node.messages_received for node in nodes] == [3] * 4 and results.ledger.balanced
     assert results.scalar("host0.topology_endpoint", "packet_sent:count") == 1
+
+
+@pytest.mark.parametrize("broadcast", [False, True])
+def test_the_same_nodes_flood_over_radios_and_move_with_their_hosts(broadcast):
+    net = tw.Network(seed=1)
+    models = [tw.StationaryMobility(initial_x=80 * number, initial_y=0) for number in range(4)]
+    models.append(tw.LinearMobility(initial_x=400, initial_y=0, speed=100, initial_movement_heading=180))
+    hosts = [
+        net.add(f"host{number}", tw.WirelessHost(mobility=model, radio=tw.UnitDiskRadio(communication_range=100), mac=tw.Ieee80211Mac()))
+        for number, model in enumerate(models)
+    ]
+    engine = tw.UdpEngine(hosts, broadcast=broadcast)
+    topology = tw.Topology(sim=net.sim, round_duration=0.25, engine=engine)
+    nodes = topology.add_random(5, Flood)
+    assert topology.run(rounds=5).ledger.balanced
+    assert [node.heard for node in nodes] == [0, 1, 2, 3, 4]
+    assert [node.x for node in nodes] == [0, 80, 160, 240, 300]
+
+
+def test_what_waits_out_its_jitter_is_lost_with_its_host():
+    net, topology, _ = over_a_star(2, engine=lambda hosts: tw.UdpEngine(hosts, jitter="5ms"))
+    assert topology.run(rounds=1).ledger == (1, 0, 0, 1)
+    net["host0"].crash()
+    assert topology.run(rounds=3).ledger == (1, 0, 1, 0)
 
 
 def test_what_cannot_be_carried_is_refused():

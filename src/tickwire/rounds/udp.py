@@ -15,6 +15,8 @@ from tickwire.net.address import Address
 from tickwire.net.host import Host
 from tickwire.net.udp import MAX_CONTENT_SIZE
 from tickwire.net.udp_application import UdpApplication, port_param
+from tickwire.net.wireless.interface import wireless_interfaces
+from tickwire.net.wireless.position import position_of
 from tickwire.rounds.engines import Carrier
 from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node, place
@@ -41,6 +43,13 @@ class UdpEngine(Carrier):
     )
     broadcast: Any = Param(
         False, "", "whether send_all is one broadcast, for whichever hosts hear it"
+    )
+    jitter: Any = Param(
+        None,
+        "s",
+        "the longest that a host waits at random before it sends, so that frames do not all "
+        "collide; by default half a round for a host with a radio, and else 0",
+        minimum=0.0,
     )
 
     def __init__(self, hosts: Iterable[Host] | Mapping[int, Host], **parameters: Any) -> None:
@@ -77,12 +86,13 @@ class UdpEngine(Carrier):
         is_broadcast = self.broadcast and message.destination is None
         hosts = [self._endpoint_of(receiver).host for receiver in receivers]
         for address in [_EVERYONE_IN_REACH] if is_broadcast else hosts:
-            if endpoint.is_up:
-                endpoint.sendmsg((self._restarts, message), size, address, self.port)
-            else:
-                ledger = world_of(endpoint).ledger
-                ledger.created += 1
-                ledger.count_drop(endpoint.path, "application down")
+            endpoint.post((self._restarts, message), size, address)
+
+    def _wait_before_sending(self, endpoint: Endpoint) -> float:
+        jitter = self.jitter
+        if jitter is None:
+            jitter = self.topology.round_duration / 2 if wireless_interfaces(endpoint.host) else 0
+        return endpoint.random.uniform(0, jitter)
 
     def _receive(self, endpoint: Endpoint, content: Any) -> None:
         world, node = world_of(endpoint), endpoint.node()
@@ -112,7 +122,7 @@ class UdpEngine(Carrier):
             self._follow_host(node)
 
     def _follow_host(self, node: Node) -> None:
-        position = getattr(self.hosts.get(node._id), "mobility", None)
+        position = position_of(self.hosts[node._id]) if node._id in self.hosts else None
         if position is not None:
             x, y, z = position.x, position.y, position.z
             if (x, y, z) != (node._x, node._y, node._z):
@@ -126,6 +136,15 @@ class Endpoint(UdpApplication):
         super().__init__(local_port=engine.port)
         self._engine, self._id = engine, id
         self._took_node_down = False
+        self._waiting: list[tuple[Any, ...]] = []
+
+    def post(self, content: Any, size: int | str, address: Any) -> None:
+        world_of(self).ledger.created += 1
+        self._waiting.append((content, size, address))
+        if not self.is_up:
+            self._drop_waiting()
+        elif len(self._waiting) == 1:
+            self.after(self._engine._wait_before_sending(self), self._send_waiting)
 
     def node(self) -> Node | None:
         return self._engine.topology._graph.by_id.get(self._id)
@@ -149,3 +168,21 @@ class Endpoint(UdpApplication):
         if node is not None and node.is_up:
             self._took_node_down = True
             verb(node)
+
+    def _send_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        world_of(self).ledger.created -= len(waiting)  # the socket counts them from here on
+        for content, size, address in waiting:
+            self.sendmsg(content, size, address, self.local_port)
+
+    def _drop_waiting(self) -> None:
+        for _ in self._waiting:
+            world_of(self).ledger.count_drop(self.path, "application down")
+        self._waiting = []
+
+    def _go_down(self, orderly: bool) -> None:
+        super()._go_down(orderly)
+        self._drop_waiting()
+
+    def _packets_held(self) -> int:
+        return super()._packets_held() + len(self._waiting)

@@ -90,7 +90,9 @@ def save_topology(topology: Topology, file: File, *, format: str | None = None) 
     _write_text(file, topology_text(topology, format or Path(file).suffix))
 
 
-def load_recording(file: File, *, node_classes: NodeClasses | None = None, **options: Any) -> Recording:
+def load_recording(
+    file: File, *, node_classes: NodeClasses | None = None, **options: Any
+) -> Recording:
     """Read one of JBotSim's XML traces, or one of ours. `options` are for its replays."""
     from tickwire.scenario.topology_files import jbotsim_trace
 
