@@ -67,7 +67,9 @@ def test_the_colouring_is_proper_and_within_each_degree(example, seed):
 def test_the_mule_delivers_what_its_path_says_it_should(example):
     topology, path = example("data_mule").build(1, sensors=8), []
     base, *sensors, mule = topology.nodes
-    topology.add_listener("clock", lambda: path.append({n.id for n in topology.nodes if n.distance(mule) < 60}))
+    topology.add_listener(
+        "clock", lambda: path.append({n.id for n in topology.nodes if n.distance(mule) < 60})
+    )
     results = topology.run()
 
     def first_meeting(node, start):
@@ -75,7 +77,9 @@ def test_the_mule_delivers_what_its_path_says_it_should(example):
         return next((r for r in rounds if node.id in path[r] - path[r - 1]), len(path))
 
     taken = [(sensor, round) for sensor in sensors for round in range(49, len(path), 50)]
-    brought = [(first_meeting(base, first_meeting(sensor, round)), round) for sensor, round in taken]
+    brought = [
+        (first_meeting(base, first_meeting(sensor, round)), round) for sensor, round in taken
+    ]
     ages = [arrival - round for arrival, round in brought if arrival < len(path)]
     assert results.scalar(base.path, "age:count") == len(ages) > 100
     assert results.scalar(base.path, "age:mean") == pytest.approx(statistics.mean(ages))

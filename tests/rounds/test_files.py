@@ -188,8 +188,10 @@ def test_options_come_before_the_files_settings_and_into_leaves_the_topologys():
 
 PLAIN = "cR 100\nsR 0\n0 [x = 1, y = 2]\n"
 XML = '<jbotsim version="1.0">\n<topology><graph><node id="0"/>\n{}\n</graph></topology></jbotsim>'
-GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n' \
- '<graph><node id="a"/>\n{}</graph></graphml>'
+GRAPHML = (
+    '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    '<graph><node id="a"/>\n{}</graph></graphml>'
+)
 ENGINE = '</graph><classes><message-engine id="default" class="my.Engine"/></classes><graph>'
 
 

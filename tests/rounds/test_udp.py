@@ -98,9 +98,18 @@ def test_a_broadcast_is_one_datagram_for_all_on_the_segment():
 def test_the_same_nodes_flood_over_radios_and_move_with_their_hosts(broadcast):
     net = tw.Network(seed=1)
     models = [tw.StationaryMobility(initial_x=80 * number, initial_y=0) for number in range(4)]
-    models.append(tw.LinearMobility(initial_x=400, initial_y=0, speed=100, initial_movement_heading=180))
+    models.append(
+        tw.LinearMobility(initial_x=400, initial_y=0, speed=100, initial_movement_heading=180)
+    )
     hosts = [
-        net.add(f"host{number}", tw.WirelessHost(mobility=model, radio=tw.UnitDiskRadio(communication_range=100), mac=tw.Ieee80211Mac()))
+        net.add(
+            f"host{number}",
+            tw.WirelessHost(
+                mobility=model,
+                radio=tw.UnitDiskRadio(communication_range=100),
+                mac=tw.Ieee80211Mac(),
+            ),
+        )
         for number, model in enumerate(models)
     ]
     engine = tw.UdpEngine(hosts, broadcast=broadcast)
