@@ -52,12 +52,6 @@ class MessageEngine(Model):
     def _restart(self) -> None:
         pass
 
-    def __getstate__(self) -> dict[str, Any]:
-        return fields_of(self)
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        set_fields(self, fields)
-
 
 class DelayEngine(MessageEngine):
     """What is sent in round r arrives in round r + `delay`."""

@@ -14,7 +14,7 @@ from tickwire.components.component import claim
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
 from tickwire.rounds.counts import keep_counts
-from tickwire.rounds.node import Node
+from tickwire.rounds.node import Node, hold_back, is_held_back
 from tickwire.space.grid import check_position
 
 if TYPE_CHECKING:
@@ -59,11 +59,11 @@ def add(clock: Clock, node: Node, node_id: i64, x: float, y: float, z: float) ->
     clock.roster.add(node)
     if mobility is not None:
         clock.motion.follow(node, mobility)
-    node._is_waiting = not node.starts_down
+    node._is_waiting = True
     if clock.batch is not None:
         clock.batch.append(node)
     if not clock.is_started or clock.batch is not None:
-        node.starts_down = True
+        hold_back(node)
     clock.world.admit(node, "")
     if not node._is_removed:
         graph.notices.for_listeners("node_added", (node,))
@@ -82,27 +82,29 @@ def starting_together(clock: Clock) -> Iterator[None]:
         yield
     finally:
         clock.batch = None
-    for node in batch:
-        if clock.is_started and node._is_waiting:
-            node.starts_down = False
-            lifecycle.start_up(node)
+    if clock.is_started:
+        _let_go(clock, batch)
 
 
 def shuffle_ids(clock: Clock, random: RandomStream) -> None:
     """Deal the ids out again. Paths follow them."""
-    nodes, components = clock.graph.nodes(), clock.world.components
+    nodes, world = clock.graph.nodes(), clock.world
     ids = [node._id for node in nodes]
     random.shuffle(ids)
+    outages = dict(world.down_since)
     for node in nodes:
         for member in family_of(node):
-            del components[member._scope.path]
-    for node, node_id in zip(nodes, ids):  # noqa: B905
-        old_path, node._id, node._name = node._scope.path, node_id, path_for(clock, node_id)
+            del world.components[member._scope.path]
+            world.down_since.pop(member._scope.path, None)
+    for node, node_id in zip(nodes, ids, strict=True):
+        old_name, node._id, node._name = node._name, node_id, path_for(clock, node_id)
         for member in family_of(node):
-            path = node._name + member._scope.path.removeprefix(old_path)
-            components[path] = member
-            member._scope.name(path)
-            member._scope.is_traced = clock.world.traces(path)
+            old_path = member._scope.path
+            path = node._name + old_path.removeprefix(old_name)
+            world.components[path] = member
+            world.label(member, path)
+            if old_path in outages:
+                world.down_since[path] = outages[old_path]
     clock.graph.by_id = {node._id: node for node in nodes}
 
 
@@ -110,18 +112,25 @@ def start_all(clock: Clock) -> None:
     """Start every node afresh, but for those that were told to start down."""
     nodes = clock.graph.nodes()
     for node in nodes:
-        if node._is_waiting:
-            node.starts_down = False
         for member in reversed(family_of(node)):
             if member._is_up:
                 member._is_up = False
                 member._go_down(False)
                 member._scope.close()
     for node in nodes:
-        if not node.starts_down:
+        if lifecycle.has_reached_start(node) and not node.starts_down:
             lifecycle.start_up(node)
+    _let_go(clock, nodes)
     clock.graph.notices.for_listeners("start", ())
     clock.graph.notices.tell()
+
+
+def _let_go(clock: Clock, nodes: list[Node]) -> None:
+    held = [member for node in nodes if is_held_back(node) for member in family_of(node)]
+    for member in held:
+        member._stages_passed = 0
+    for stage in range(clock.world.stage + 1):
+        clock.world._pass(held, stage)
 
 
 def _take_defaults(clock: Clock, node: Node) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from mypy_extensions import i64, mypyc_attr
 
 if TYPE_CHECKING:
+    from tickwire.components.ownership import Seal
     from tickwire.rounds.node import Node
 
 
@@ -21,6 +22,7 @@ class Message:
         self._flag: Any = flag
         self._round: i64 = 0
         self._sender_slot: i64 = sender._slot
+        self._seal: Seal | None = None
         self._retried_in_life: int | None = None  # retries end with the sender's life
 
     @property

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import family_of
+from tickwire.components.stage import Stage
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError
@@ -19,6 +21,8 @@ from tickwire.space.mobility import Mobility
 
 if TYPE_CHECKING:
     from tickwire.rounds.clock import Clock
+
+_HELD_BACK: Final = -1
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -73,7 +77,7 @@ class Node(Component):
         self._rounds_up: i64 = 0  # while it is up: less the clock's count when it came up
         self._is_counting_rounds: bool = False
         self._is_placed: bool = False
-        self._is_waiting: bool = False  # for the topology's start
+        self._is_waiting: bool = False  # for its first start
         self._is_on_air: bool = False
         self._is_stale: bool = False
         super().__init__(**parameters)
@@ -333,6 +337,14 @@ class Node(Component):
         else:
             self._clock.motion.change(self, model)
 
+    def _adopt(self, part: Component) -> None:
+        if is_held_back(self):
+            hold_back(part)
+
+    def _prepare(self, stage: Stage) -> None:
+        if self.starts_down:
+            self._is_waiting = False
+
     def _come_up(self) -> None:
         clock = clock_of(self)
         self._is_waiting, self._is_counting_rounds = False, True
@@ -358,6 +370,16 @@ def clock_of(node: Node) -> Clock:
             "its id, neighbours and messages from on_start() on, not in __init__()"
         )
     return clock
+
+
+def hold_back(top: Component) -> None:
+    """Keep a component and its parts from entering the first stage, and so from starting."""
+    for member in family_of(top):
+        member._stages_passed = _HELD_BACK
+
+
+def is_held_back(node: Node) -> bool:
+    return node._stages_passed == _HELD_BACK
 
 
 def accepted(label: str, name: str, value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.impairments import LOSS_REASON, LOST
+from tickwire.components.ownership import seal_for
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
@@ -64,6 +65,7 @@ class Post:
             self._count_sent(sender, 1)
             self._drop(sender, NODE_DOWN)
             return
+        message._seal = seal_for(self._world, sender, message._content)
         self._outbox.append(message)
         if message._destination is not None:
             self._count_sent(sender, 1)
@@ -248,6 +250,8 @@ class Post:
             if is_counted:
                 receiver._messages_received += 1
                 self.received += 1
+            if message._seal is not None:
+                message._seal.check()
             if hook is not None:
                 call_with(receiver, "on_message", hook, message)
             if graph.notices.wants_messages:

@@ -147,12 +147,6 @@ class Mobility(Model):
     def _label(self) -> str:
         return self._path or type(self).__name__
 
-    def __getstate__(self) -> dict[str, Any]:
-        return fields_of(self)
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        set_fields(self, fields)
-
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class LegMobility(Mobility):
