@@ -60,7 +60,9 @@ def test_a_reset_node_gets_its_first_range_and_links_back():
 
 @pytest.mark.parametrize("refresh", ["event", "clock"])
 def test_a_reset_topology_runs_as_it_did(refresh):
-    topology = tw.Topology(1, width=200, refresh=refresh, engine=tw.AsyncEngine(2), sensing_range=30)
+    topology = tw.Topology(
+        1, width=200, refresh=refresh, engine=tw.AsyncEngine(2), sensing_range=30
+    )
     nodes = topology.add_random(12, Counter)
 
     topology.at(5, nodes[0].die), topology.at(7, topology.add_node)

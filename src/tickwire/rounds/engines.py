@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from tickwire.components.model import Model
 from tickwire.components.param import Param
-from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
 

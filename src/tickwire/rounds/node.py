@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import family_of
-from tickwire.components.stage import Stage
 from tickwire.components.component import Component
 from tickwire.components.param import Param
+from tickwire.components.stage import Stage
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.rounds.adjacency import BOTH, IN, OUT
 from tickwire.rounds.hooks import Hooks

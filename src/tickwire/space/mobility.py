@@ -7,7 +7,6 @@ from mypy_extensions import mypyc_attr
 
 from tickwire.components.model import Model
 from tickwire.components.param import Param
-from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.kernel.random import RandomStream
