@@ -66,6 +66,7 @@ class Environment(gymnasium.Env[Any, Any]):
         seed = int(self.np_random.integers(2**62)) if seed is None else seed
         self.model = call_build(self._build, seed, self._parameters | (options or {}))
         sim = self._sim = simulation_of(self.model)
+        sim.resettable = bool(sim.resettable)  # each episode is built afresh
         scale = sim.world.scheduler.scale
         if self._until is not None:
             sim.time_limit = self._until

@@ -34,6 +34,7 @@ class Trial(NamedTuple):
 
     def run(self, model: Any, faults: Faults) -> Violation | None:
         sim = simulation_of(model)
+        sim.resettable = bool(sim.resettable)  # a snapshot costs more than a short run
         faults.apply(sim)
         watch = _Watch(self, model, sim)
         try:
