@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from tickwire.viewer.launch import view
+
+__all__ = ["view"]

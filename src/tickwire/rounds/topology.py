@@ -14,6 +14,7 @@ from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
 from tickwire.kernel.random import RandomStream
 from tickwire.results.results import Results
+from tickwire.rounds import edits as edits  # so that a schedule finds their actions
 from tickwire.rounds import graphs, members, shapes
 from tickwire.rounds.clock import Clock
 from tickwire.rounds.engines import MessageEngine

@@ -1,0 +1,1 @@
+"""Watches and steers a simulation from a browser or a notebook."""

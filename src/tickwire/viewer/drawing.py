@@ -1,0 +1,102 @@
+"""One level of a model at one instant, as each kind of model describes itself to the page."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tickwire.components.component import Component
+from tickwire.components.world import World
+from tickwire.kernel import names
+
+Cell = str | tuple[float | None, str]  # text, or a number and its unit, which the page scales
+
+
+class Way(NamedTuple):
+    """One direction of a cable."""
+
+    busy: float  # seconds spent sending, so far
+    queued: int
+    capacity: int | None
+
+
+class Edge(NamedTuple):
+    a: Component
+    b: Component
+    label: tuple[Cell, ...] = ()
+    is_directed: bool = False
+    is_cut: bool = False
+    ways: tuple[Way, ...] = ()
+    color: str | int | None = None
+    width: float | None = None
+    source: Any = None  # the model's own object
+
+    @property
+    def name(self) -> str:
+        return f"{self.a.path} {'→' if self.is_directed else '↔'} {self.b.path}"
+
+
+class Flight(NamedTuple):
+    """Something under way. Its first bit left at `start`, and its last at `sent`, in ticks."""
+
+    sender: Component
+    receiver: Component
+    start: int
+    sent: int
+    due: int
+    cargo: Any
+    label: str
+    family: str  # flights of one family have one colour
+
+    @property
+    def name(self) -> str:
+        """What tells it from the others, on every hop."""
+        return f"{id(self.cargo):x}"
+
+
+class Drawing:
+    """Whatever is deeper in the tree is drawn at the member that it is a part of."""
+
+    def __init__(
+        self, world: World, level: str, members: list[Component], numbers: dict[str, int]
+    ) -> None:
+        self.world, self.level, self.members = world, level, members
+        self.numbers = numbers  # of members and all their parts, by path
+        self.places: dict[int, tuple[float, float]] = {}
+        self.pinned: set[int] = set()  # whose places the picture must keep to
+        self.colors: dict[int, str | int] = {}
+        self.sizes: dict[int, float] = {}
+        self.labels: dict[int, str] = {}
+        self.ranges: dict[int, float] = {}
+        self.sensing: dict[int, float] = {}
+        self.charges: dict[int, float] = {}
+        self.area: list[float] | None = None
+        self.wraps = False
+        self.obstacles: list[dict[str, Any]] = []
+        self.edges: list[Edge] = []
+        self.radio: list[int] = []  # pairs of numbers
+        self.one_way: list[int] = []
+        self.air: list[dict[str, Any]] = []
+
+    def ends(self, a: Component, b: Component) -> tuple[int, int] | None:
+        """Return the two members that something runs between, if it does."""
+        one, other = self.numbers.get(a.path), self.numbers.get(b.path)
+        return None if one is None or other is None or one == other else (one, other)
+
+    def visible_edges(self) -> Iterator[tuple[int, int, Edge]]:
+        for edge in self.edges:
+            if ends := self.ends(edge.a, edge.b):
+                yield *ends, edge
+
+
+def carrier_label(rate: float, delay: float) -> tuple[Cell, ...]:
+    return tuple(cell for cell in ((rate, "bps"), (delay, "s")) if cell[0])
+
+
+def brief(value: object) -> str:
+    """Spell a value shortly, and text without quotes."""
+    return value[:120] if isinstance(value, str) else names.brief(value)
+
+
+def family_of_data(data: object) -> str:
+    """Tell kinds of message apart as users spell them: "ack 3", ("ack", 3) or Ack(3)."""
+    head = data[0] if type(data) is tuple and data else data
+    return head.partition(" ")[0] if isinstance(head, str) else type(head).__name__
