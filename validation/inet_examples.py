@@ -40,7 +40,7 @@ def figures(run, seed):
         if ".app[" in path and all(names.get(statistic, statistic) for names in renamed):
             totals[name] += value
     uses_tcp = any("Tcp" in model for names in models.values() for model in names)
-    return totals["packet_received:bytes"], totals["rtt:count"], uses_tcp
+    return totals["packet_received:bytes"], totals["ping_rx_seq:count"], uses_tcp
 
 
 def agrees(ours, low, high, tolerance):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.net.network import Network
+from tickwire.net.internet import Internet
 from tickwire.simulation.faults.actions import action
 from tickwire.simulation.simulation import Simulation
 
@@ -26,7 +26,7 @@ def set_channel(sim: Simulation, interface: str, keywords: dict[str, Any]) -> No
 
 @action("{0} is linked to {1}")
 def plug(sim: Simulation, a: str, b: str, keywords: dict[str, Any]) -> None:
-    Network(sim=sim).link(a, b, **keywords)
+    sim.world.shared(Internet).replug(sim[a], sim[b], **keywords)
 
 
 @action("the wire from {0} leads to {1}")

@@ -76,9 +76,6 @@ class Connections:
         if self._peers.get(near) is not far or self._peers.get(far) is not near:
             if near.name != far.name:
                 raise InputError(f"{near} and {far} are different kinds of interface")
-            if near in self._peers or far in self._peers:
-                hint = "Join the same two gates again, or two that have had no link"
-                raise InputError("tickwire cannot give an interface another peer", hint=hint)
             self._schedule("plug", path(near), path(far), ways[0])
             self._peers[near], self._peers[far] = far, near
             self._working[near] = self._working[far] = True
@@ -87,8 +84,8 @@ class Connections:
         self._set_working(near, not any(hop and hop.is_disabled for hop in hops[0] + hops[1]))
 
     def _set_working(self, near: Gate, works: bool) -> None:
-        if self._working.get(near, works) != works:
-            far = self._peers[near]
+        far = self._peers.get(near)
+        if far and self._peers[far] is near and self._working[near] != works:
             self._working[near] = self._working[far] = works
             self._schedule("repair" if works else "cut", self._path(near), self._path(far))
 

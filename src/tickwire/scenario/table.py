@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Final
 
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.units import number
 from tickwire.results.omnetpp import INET_NAMES
 from tickwire.scenario import inet, inet3
 from tickwire.scenario.inet.rows import NO_XML, UNSET, InetType
@@ -102,6 +103,8 @@ def make_type(name: str, model: str, row: InetType) -> ComponentType:
         param = row.model.parameters()[ours]
         default = UNSET if param.default is None else param.default
         kind = _KINDS.get(param.kind, "string")
+        if isinstance(default, str) and param.kind in (int, float):
+            default = param.kind(number(default, param.unit))
         made.declarations[parameter] = Declaration(kind, param.unit, param.volatile, default)
     for parameter, default in {**row.free, **row.fixed}.items():
         made.declarations[parameter] = _declaration(default)
