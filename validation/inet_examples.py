@@ -9,6 +9,7 @@ The folder may also be given in $INET_ROOT. Without one there is nothing to do.
 import argparse
 import contextlib
 import csv
+import io
 import os
 import statistics
 import sys
@@ -28,11 +29,15 @@ SECONDS, SEEDS = 20, 5
 TOLERANCE, TCP_TOLERANCE = 0.02, 0.10
 
 
+def run_briefly(net, wall_time=None):
+    limit = net.sim.time_limit
+    with contextlib.redirect_stdout(io.StringIO()):  # what pings print
+        return net.run(until=SECONDS if limit is None else min(limit, SECONDS), wall_time=wall_time)
+
+
 def figures(run, seed):
     """Return the bytes that all applications received, the ping replies, and whether TCP ran."""
-    net = run.build(seed)
-    limit = net.sim.time_limit
-    results = net.run(until=SECONDS if limit is None else min(limit, SECONDS))
+    results = run_briefly(run.build(seed))
     totals, models = Counter(), results.rows.models
     for path, name, value, _ in zip(*results.rows.scalars, strict=True):
         statistic = name.partition(":")[0]
@@ -94,9 +99,8 @@ def outcomes(path, wall_time):
         return
     for config in configs:
         try:
-            net = Scenario(path, config, {"**.vector-recording": False}).runs()[0].build()
-            limit = net.sim.time_limit
-            net.run(until=SECONDS if limit is None else min(limit, SECONDS), wall_time=wall_time)
+            run = Scenario(path, config, {"**.vector-recording": False}).runs()[0]
+            run_briefly(run.build(), wall_time)
         except InputError as error:
             yield config, error
         else:

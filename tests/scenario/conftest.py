@@ -38,6 +38,8 @@ sim-time-limit = 10s
 class Project:
     """A scenario's folder. The ini and NED text of a test start on line 1 of their files."""
 
+    traffic = TRAFFIC
+
     def __init__(self, folder):
         self.folder = folder
 

@@ -153,7 +153,7 @@ def test_a_recording_switch_behind_a_wider_one_is_reported(project):
 
 
 def test_keys_that_match_nothing_are_listed_with_the_nearest_name(project):
-    project.build("**.queu.packetCapacity = 1\n**.destAddrs = 2\n**.tcp.mss = 3")
+    project.build("**.queu.packetCapacity = 1\n**.destAddrs = 2\n**.tcp.mss = 300")
     assert project.notes == [
         "omnetpp.ini:1: **.queu.packetCapacity matches nothing. Did you mean 'queue'?",
         "omnetpp.ini:2: **.destAddrs matches nothing. Did you mean 'destAddr'?",

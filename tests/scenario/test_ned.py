@@ -211,3 +211,9 @@ def test_an_xml_path_can_name_the_module(project):
     path = "/all/h[@name=$PARENTMODULE_NAME]"
     net = project.build(f'**.localPort = int(xmlattr(xmldoc("ports.xml", "{path}"), "port"))')
     assert [net[f"{host}.app[0]"].local_port for host in "ab"] == [8, 9]
+
+
+def test_an_expression_can_name_the_parts_of_a_built_in_node(project):
+    size = "parent.ppp[0].ppp.mtu / 10 * sizeof(parent.app) * (exists(parent.mobility) ? 0 : 1)"
+    net = project.build(f"*.a.**.mtu = 900B\n**.messageLength = {size}")
+    assert project.times(net) == project.arrivals(*range(1, 10))

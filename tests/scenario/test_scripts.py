@@ -85,38 +85,54 @@ def test_set_param_changes_a_volatile_parameter(project, setting):
     assert project.times(net) == project.arrivals(1, 2, 3, 6, 9)
 
 
-def plug(time, a, b):
-    ends = f"t='{time}' src-module='{a}' src-gate='pppg[0]' dest-module='{b}' dest-gate='pppg[0]'"
-    channel = "<param name='datarate' value='1Mbps'/><param name='delay' value='1ms'/>"
-    return f"<connect {ends} channel-type='ned.DatarateChannel'>{channel}</connect>"
-
-
 LATECOMERS = """
-*.late[*].numPppInterfaces = 1
-*.late[*].numApps = 1
-*.late[0].app[0].typename = "UdpSink"
-*.late[0].app[0].localPort = 7
-*.late[1].app[0].typename = "UdpBasicApp"
-*.late[1].app[0].destAddresses = "10.0.0.5"
-*.late[1].app[0].destPort = 7
-*.late[1].app[0].messageLength = 90B
-*.late[1].app[0].sendInterval = 1s
-*.late[1].app[0].startTime = 4s
+sim-time-limit = 10s
+**.configurator.typename = "HostAutoConfigurator"
+**.interfaces = "wlan0"
+**.wlan[0].typename = "AckingWirelessInterface"
+**.bitrate = 1Mbps
+**.communicationRange = 10m
+**.initFromDisplayString = false
+**.initial? = 0m
+**.numApps = 1
+*.sink.app[0].typename = "UdpSink"
+*.sink.app[0].localPort = 7
+**.app[0].typename = "UdpBasicApp"
+**.destAddresses = "sink"
+**.destPort = 7
+**.messageLength = 90B
+**.sendInterval = 2s
+**.startTime = 0s
 """
 
 
-def test_created_hosts_can_be_linked_and_deleted(project):
-    create = "<create-module t='3' type='inet.node.inet.StandardHost' parent='.' submodule='late'"
-    commands = f"{create} vector='true'/>{create}/>" + plug(3, "late[0]", "late[1]")
-    net = project.build(
-        project.script(commands + "<delete-module t='6.5' module='late[1]'/>") + LATECOMERS
-    )
+def test_hosts_come_and_go_in_mid_run(project):
+    ned = "import inet.**; network Net { submodules: manager: ScenarioManager;"
+    ned += " radioMedium: UnitDiskRadioMedium; sink: AdhocHost; }"
+    create = "create-module type='inet.node.inet.AdhocHost' parent='.' submodule='late'"
+    commands = f"<{create} t='3' vector='true'/><{create} t='6'/>"
+    commands += "<delete-module t='5.5' module='late[0]'/>"
+    net = project.build(project.script(commands) + LATECOMERS, ned)
     net.run(until=2)
     assert "late[0]" not in net
     net = pickle.loads(pickle.dumps(net))
-    assert project.times(net, "late[0].app[0]") == project.arrivals(4, 5, 6)
-    assert net.results().scalar("late[1].app[0]", "packet_sent:count") == 3
-    assert project.notes == []
+    assert project.times(net, "sink.app[0]") == pytest.approx([3, 5, 6, 8], abs=0.01)
+    assert net.results().scalar("late[0].app[0]", "packet_sent:count") == 2
+
+
+def test_a_cable_can_move_to_another_port(project):
+    ned = """import inet.**; network Net {
+        submodules: manager: ScenarioManager; configurator: Ipv4NetworkConfigurator;
+            a: StandardHost; b: StandardHost; s: EthernetSwitch { gates: ethg[3]; }
+        connections allowunconnected:
+            a.ethg++ <--> Eth1G <--> s.ethg[0]; b.ethg++ <--> Eth1G <--> s.ethg[1]; }"""
+    ends = "src-module='a' src-gate='ethg[0]'"
+    commands = (
+        f"<disconnect t='2.5' {ends}/><connect t='7.5' {ends} dest-module='s' dest-gate='ethg[2]'"
+        " channel-type='Eth1G'><param name='length' value='20000km'/></connect>"
+    )
+    net = project.build(project.script(commands) + project.traffic, ned)
+    assert project.times(net) == pytest.approx([1, 2, 8.1, 9.1], abs=0.001)
 
 
 def test_a_deleted_modules_name_is_free_again(project):

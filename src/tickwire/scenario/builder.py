@@ -15,20 +15,22 @@ from tickwire.scenario.problems import Consequence
 from tickwire.scenario.reader import Reader
 from tickwire.scenario.source import located
 from tickwire.scenario.types import MISSING
+from tickwire.simulation.faults.step import Step
 
 
 class Builder:
     """Adds a module tree to a network: first the global modules, then nodes, then links."""
 
-    def __init__(self, elaborator: Elaborator, root: Module, net: Network) -> None:
+    def __init__(self, elaborator: Elaborator, reader: Reader, root: Module, net: Network) -> None:
         self.elaborator, self.root, self.net = elaborator, root, net
-        self.reader = Reader(elaborator, net.sim)
+        self.reader = reader
         self.hops = Hops(elaborator, self.reader)
         self.parts: dict[Module, Part] = {}  # the nodes and global modules
         self.refused: set[Module] = set()
         self.interfaces: dict[Gate, Part] = {}
         self.ports: dict[Gate, Port] = {}  # of users' own modules
         self.links: dict[Gate, Any] = {}
+        self.joining_steps: list[Step] = []
         self.script_holders: list[Module] = []
         self.placed: list[tuple[Any, dict[str, Place]]] = []
         self.shared: dict[type, Any] = {}  # what the rows of one area gather, by its class
@@ -37,6 +39,10 @@ class Builder:
     def later(self, action: Callable[..., object], *arguments: Any) -> None:
         """Call `action(*arguments)` once all nodes and links are in the network."""
         self._later.append((action, arguments))
+
+    def on_joining(self, action: str, arguments: tuple[Any, ...], place: Place) -> None:
+        """Take a step of a script once the node that is being built is in the network."""
+        self.joining_steps.append(Step(0, action, arguments, False, place))
 
     def build(self) -> None:
         if self.root.type.model and self.root.type.row.role != "component":
@@ -74,6 +80,9 @@ class Builder:
             with problems:
                 self._wire(gate)
         problems.raise_any()
+        for step in self.joining_steps:
+            with problems:
+                step.take(self.net.sim)
         for action, arguments in self._later:
             with problems:
                 action(*arguments)
@@ -83,8 +92,8 @@ class Builder:
 
     def build_for_later(self, top: Module) -> list[Part]:
         """Build the nodes of a module that a script creates, and leave them out of the network."""
-        problems, self._later = top.tree.problems, []
-        before = problems.count
+        problems, self.joining_steps = top.tree.problems, []
+        before, waiting = problems.count, len(self._later)
         if top.type.is_compound:
             self.elaborator.build_inside(top)
         modules = [top, *_in_order_of_creation(top)]
@@ -97,8 +106,11 @@ class Builder:
             if part.settings.row.role == "global":
                 raise InputError(f"a {part.type_name} cannot be created in mid-run")
             self._make(part)
-        for action, arguments in self._later:
-            action(*arguments)
+        if len(self._later) > waiting:
+            hint = "Put it in the NED file, and let the script start it up"
+            raise InputError(
+                f"{top.path} has parts that are set up with the whole network", hint=hint
+            )
         return parts
 
     def _read_channels(self) -> None:
@@ -114,11 +126,6 @@ class Builder:
                     (module.folded if declaration.volatile else module.value)(name)
             return
         settings = self.reader.settings(module)
-        if settings.row.role not in ("node", "global", "component"):
-            problem = (
-                f"a {module.type.short_name} is modelled only inside a StandardHost or a Router"
-            )
-            raise InputError(problem, module.place, "Use one of those")
         self.parts[module] = Part(self, settings, None, module.name, module.index)
 
     def _add(self, part: Part) -> None:

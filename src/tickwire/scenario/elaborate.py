@@ -16,6 +16,7 @@ from tickwire.scenario.types import MISSING, Assignment, ComponentType, Site
 from tickwire.scenario.values import Value, text
 from tickwire.scenario.wiring import Wiring
 
+_STANDING_ALONE: Final = ("node", "global", "component")
 _DELAY_PARAMETERS: Final = {"delay", "disabled"}
 
 
@@ -162,8 +163,6 @@ class Elaborator:
     def _type(self, written: Submodule, site: Site, name: str, place: Place) -> ComponentType:
         like = written.type.interface if isinstance(written.type, Like) else None
         found = self.library.resolve(name, site, place, bool(like))
-        if found.kind == "channel":
-            raise InputError(f"{name} is a channel, not a module", place)
         if like:
             self.library.check_interface(found, like, place)
         return self.library.with_body(found, written.body, site, bool(like))
@@ -171,6 +170,11 @@ class Elaborator:
     def create(
         self, parent: Module, name: str, index: int | None, type: ComponentType, place: Place
     ) -> Module:
+        if type.kind == "channel":
+            raise InputError(f"{type.short_name} is a channel, not a module", place)
+        if type.row and type.row.role not in _STANDING_ALONE and parent.type.row is None:
+            problem = f"{type.short_name} is modelled only as a part of INET's own nodes"
+            raise InputError(problem, place, "Use StandardHost or another, and set its parameters")
         self.tree.size += 1
         scope = parent.plan.scope.step(name, index)
         return Module(self.tree, parent, name, index, type, scope, place)

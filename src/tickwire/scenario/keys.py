@@ -74,6 +74,8 @@ class _Unmatched:
 
     def _refuse_misspelling(self, line: Assignment) -> None:
         written = segments(line.key)[-1]
+        if written.startswith("display"):
+            return  # it cannot change a result, and may be a visualizer's
         if meant := misspelt(written, sorted(self._reached[line])):
             hint = f"Did you mean {meant!r}?"
             raise InputError(f"there is no parameter {written}", line.place, hint)

@@ -52,6 +52,8 @@ class Library:
 
     def network(self, name: str, place: Place) -> ComponentType:
         site = self._anywhere(name, place) or self._anywhere(name.rpartition(".")[2], place)
+        if site is None and self.built_ins.owns(name):
+            raise InputError(f"INET's network {name} is not modelled by tickwire", place)
         if site is None:
             files = self._files.nearest_files()
             networks = [d.name for file in files for d in file.definitions if d.kind == "network"]

@@ -29,6 +29,7 @@ class Tree:
     def __init__(self, binder: Binder, seed: int, expand: Callable[[str], str]) -> None:
         self.binder, self.seed, self.expand = binder, seed, expand
         self.problems = Problems()
+        self.inner_modules: Callable[[Module, str], Module | list[Module] | None] | None = None
         self.is_old = False  # written for INET 3, and so for OMNeT++ 5 or older
         self.size = self.loop_turns = 0
         self.is_uniform = True  # so far, nothing could make modules of one plan differ in size
@@ -215,8 +216,14 @@ class Module:
             raise located(error, place, f"the size of {self.path}.{name}") from None
         return size
 
+    def inside(self, name: str) -> "Module | list[Module] | None":
+        """Return the submodule or vector of this name, also if this module is built in."""
+        if name in self.children or not (self.type.row and self.tree.inner_modules):
+            return self.children.get(name)
+        return self.tree.inner_modules(self, name)
+
     def child(self, name: str, index: int | None) -> "Module":
-        found = self.children.get(name)
+        found = self.inside(name)
         if found is None:
             hint = did_you_mean(name, self.children) or "Check its condition, if it has one"
             raise InputError(f"{self.path} has no submodule {name}", hint=hint)
@@ -294,7 +301,7 @@ class ModuleContext(Context):
         if kind == "sizeof":
             return constant(self._size_of(module, name))
         if kind == "exists":
-            found = module.children.get(name)
+            found = module.inside(name)
             if index is NOTHING or not isinstance(found, list):
                 return constant(found is not None)
             return constant(0 <= whole(evaluate(index, self)) < len(found))
@@ -328,8 +335,7 @@ class ModuleContext(Context):
         if name in ("this", "parent"):
             element = self._enter(module, name, NOTHING)
             module, name = _above(element, 1), element.name
-        if name in module.children:
-            found = module.children[name]
+        if (found := module.inside(name)) is not None:
             if not isinstance(found, list) and found.type is MISSING:
                 raise Consequence(found.path)
             return len(found) if isinstance(found, list) else 1

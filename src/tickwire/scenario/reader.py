@@ -9,17 +9,15 @@ from tickwire.kernel.errors import InputError, Place
 from tickwire.kernel.random import RandomStream
 from tickwire.kernel.units import convert
 from tickwire.scenario.elaborate import Elaborator
-from tickwire.scenario.expression import Formula, distribution, evaluate_as
+from tickwire.scenario.expression import Formula, distribution
 from tickwire.scenario.functions import DISTRIBUTIONS
 from tickwire.scenario.inet.rows import UNSET, InetType, Slot
 from tickwire.scenario.inet3 import TYPE_NAMES
-from tickwire.scenario.modules import Module, ModuleContext
-from tickwire.scenario.ned import parse_expression
-from tickwire.scenario.patterns import full_name
+from tickwire.scenario.modules import Module
+from tickwire.scenario.slots import Slots, indices, is_open
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node
-from tickwire.scenario.table import rows
-from tickwire.scenario.types import BUILT_IN, MISSING, REQUIRED, Assignment
+from tickwire.scenario.types import MISSING, REQUIRED
 from tickwire.scenario.values import show, with_unit
 
 _NO_LIMIT: Final = 2**53
@@ -66,7 +64,7 @@ class Reader:
     def __init__(self, elaborator: Elaborator, clock: Any) -> None:
         self._elaborator, self._tree, self._clock = elaborator, elaborator.tree, clock
         self._readings: dict[int, Reading] = {}
-        self._defaults: dict[str, Assignment] = {}
+        self._slots = Slots(elaborator)
         self._shared: dict[object, Any] = {}
 
     def keywords(self, module: Module) -> dict[str, Any]:
@@ -181,66 +179,34 @@ class Reader:
 
     def _mark_used(self, module: Module, part: str | None) -> None:
         for cursor in module.plan.scope.cursors:
-            if part or not cursor.branch.loops:
-                self._tree.binder.used.update(cursor.branch.items_under(part))
+            lines = cursor.branch.items_under(part)
+            if not part and cursor.branch.loops:  # such a line may be meant for any module
+                lines = (line for line in lines if ".display" in line.key)
+            self._tree.binder.used.update(lines)
 
     def _live_slots(self, owner: Module) -> list[tuple[str, Slot]]:
         """Return the slots that may hold something."""
-        live = []
-        for name, slot in row_of(owner).parts.items():
-            context = ModuleContext(owner, owner.place, None, owner, name)
-            if slot.when and not evaluate_as("bool", "", slot.when, context, name):
-                continue
-            if slot.gate or self._slot(owner, name, slot):
-                live.append((name, slot))
-        return live
+        return [
+            (name, slot)
+            for name, slot in row_of(owner).parts.items()
+            if is_open(owner, name, slot) and (slot.gate or self._slot(owner, name, slot))
+        ]
 
     def _slot(self, owner: Module, name: str, slot: Slot) -> list[tuple[int | None, Settings]]:
-        indices: Any = [None]
-        if slot.gate:
-            indices = range(len(owner.gate_vector(slot.gate)))
-        elif slot.size:
-            indices = range(self._once((id(owner.plan), name), _count, owner, name, slot) or 0)
+        if slot.size:
+            numbers = self._once((id(owner.plan), name), indices, owner, name, slot) or ()
+        else:
+            numbers = indices(owner, name, slot)
         found = []
-        for index in indices:
+        for index in numbers:
             key = (id(owner.plan), name, owner.plan.scope.step(name, index))
             if settings := self._once(key, self._part, owner, name, index, slot):
                 found.append((index, settings))
         return found
 
     def _part(self, owner: Module, name: str, index: int | None, slot: Slot) -> Settings | None:
-        """Read one of the modules inside a built-in one. Its `typename` may make it none."""
-        scope, default = owner.plan.scope.step(name, index), slot.default
-        if default is not None and default not in self._defaults:
-            source = Node("call", "default", (Node("constant", default),))
-            self._defaults[default] = Assignment("typename", source, BUILT_IN, 0)
-        own = None if default is None else self._defaults[default]
-        type_name, place = self._elaborator.type_name(
-            owner, full_name(name, index), scope, own, owner.place
-        )
-        place = owner.place if place is BUILT_IN else place
-        if not type_name and (not default or slot.may_be_empty):
-            return None
-        if not type_name or not (default or slot.role):
-            problem = f"{owner.path}.{name}.typename = {show(type_name)}"
-            raise InputError(
-                f"{problem} asks for what tickwire does not model", place, "Leave it out"
-            )
-        try:
-            found = self._elaborator.library.unimported(type_name, place)
-        except InputError as error:
-            error.cause = f"{owner.path}.{full_name(name, index)}: {error.cause}"
-            raise
-        part = Module(self._tree, owner, name, index, found, scope, place)
-        if row_of(part).role != slot.role and found.model != default:
-            fitting = [known for known, row in rows().items() if row.role == slot.role]
-            hint = f"Use {' or '.join(fitting if slot.role else [str(default)])}"
-            raise InputError(f"{part.path} cannot be a {found.short_name}", place, hint)
-        return self.settings(part)
-
-
-def _count(owner: Module, name: str, slot: Slot) -> int:
-    return owner.size(parse_expression(slot.size), owner.place_of(slot.size), name)
+        part = self._slots.module(owner, name, index, slot)
+        return self.settings(part) if part else None
 
 
 def _without_network(addresses: str, network: str) -> str:

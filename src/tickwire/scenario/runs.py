@@ -30,6 +30,7 @@ from tickwire.scenario.options import SWITCHES, option_name, review_options
 from tickwire.scenario.own_types import AllTypes
 from tickwire.scenario.problems import each_of
 from tickwire.scenario.python_classes import PythonClasses
+from tickwire.scenario.reader import Reader
 from tickwire.scenario.recording import selection
 from tickwire.scenario.script import read_scripts
 from tickwire.scenario.source import located
@@ -208,8 +209,9 @@ class Run:
         with problems:
             network = self.all_variables["network"]
             elaborator = Elaborator(scenario.library(self._ned_path(), network), tree)
+            reader = Reader(elaborator, net.sim)
             root = elaborator.network(network, scenario.options["network"].place)
-            builder = Builder(elaborator, root, net)
+            builder = Builder(elaborator, reader, root, net)
             if inspect:
                 inspect(builder)
             builder.build()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 import tickwire.scenario.script_actions  # noqa: F401
 from tickwire.components.component import Component
-from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.scenario.builder import Builder
 from tickwire.scenario.expression import Context, evaluate, evaluate_as
 from tickwire.scenario.links import Hop
@@ -19,7 +19,7 @@ from tickwire.scenario.reader import accepted, row_of
 from tickwire.scenario.script_links import Connections
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node, constant
-from tickwire.scenario.types import MISSING, Assignment, ComponentType
+from tickwire.scenario.types import MISSING, Assignment, ComponentType, Declaration
 from tickwire.scenario.values import in_unit, split
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.faults.step import Step
@@ -133,15 +133,14 @@ class _Player:
         if part and part.settings.row.is_inert:
             return
         name = module.type.renames.get(name, name)
-        if (declared := module.type.declarations.get(name)) is None:
-            hint = did_you_mean(name, module.type.declarations)
-            raise InputError(f"{path} has no parameter {name}", hint=hint)
+        declared = _declaration(module, name)
         row, model = module.type.row, part and part.instance
         is_live = declared.volatile or declared.place or (row and not row.package)
         if not (part and model and is_live and name in (*row.takes, *row.fields)):
             hint = "Only a volatile parameter, or one of your own module's, can change in mid-run"
             raise InputError(f"{path} reads {name} only once", hint=hint)
-        settings = self._builder.reader.settings(self._with_value(module, name))
+        module = _with_value(module, name, self._new_value(declared.kind), self._command.place)
+        settings = self._builder.reader.settings(module)
         changed = Part(self._builder, settings, part.owner, part.slot, part.index)
         if name in row.takes:
             ours, value = row.takes[name], changed.keywords.get(row.takes[name])
@@ -182,8 +181,8 @@ class _Player:
             hint = 'Name the network (".") or one of your compound modules'
             raise InputError(f"nothing can be created in {self._get('parent')!r}", hint=hint)
         found = builder.elaborator.library.unimported(self._get("type"), place)
-        if found.kind == "channel" or not name.isidentifier():
-            raise InputError(f"{name!r} of the type {found.short_name} cannot be a module")
+        if not name.isidentifier():
+            raise InputError(f"{name!r} cannot be the name of a module")
         earlier = parent.children.get(name, [])
         vector = earlier if isinstance(earlier, list) else [earlier]
         if all(each.type is MISSING for each in vector):
@@ -200,6 +199,7 @@ class _Player:
         gates += [gate for gate in module.gate_sides() if gate.target]
         self._connections.sources.update((gate.target, gate) for gate in gates if gate.target)
         self._connections.update(gates, place)
+        self.faults.steps += [step._replace(time=self._time) for step in builder.joining_steps]
 
     def delete(self) -> None:
         module = self._module("module")
@@ -250,21 +250,13 @@ class _Player:
             raise InputError(f"there is no module {path!r} at {self._time:g}s", hint=hint)
         return module
 
-    def _with_value(self, module: Module, name: str) -> Module:
-        """Return a module like this one, in which the command has set a parameter."""
-        attributes, kind = self._command.attrib, module.type.declarations[name].kind
-        if ("value" in attributes) == ("expr" in attributes):
+    def _new_value(self, kind: str) -> Node:
+        value, expression = self._command.get("value"), self._command.get("expr")
+        if (value is None) == (expression is None):
             raise InputError("it takes either value or expr")
-        source: str | Node = attributes.get("expr") or attributes.get("value", "")
-        if "value" in attributes and kind in ("string", "xml"):
-            source = (
-                constant(source) if kind == "string" else Node("call", "xml", (constant(source),))
-            )
-        changed = ComponentType(module.type.name, module.type.kind, module.type)
-        tree = parse_expression(source) if isinstance(source, str) else source
-        changed.assignments[name] = Assignment(name, tree, self._command.place, 0)
-        where = module.tree, module.parent, module.name, module.index
-        return Module(*where, changed, module.outer_scope, module.place)
+        if value is None or kind not in ("string", "xml"):
+            return parse_expression(value or expression or "")
+        return constant(value) if kind == "string" else Node("call", "xml", (constant(value),))
 
     def _gate(self, side: str) -> tuple[Gate, str | None]:
         module, written = self._module(f"{side}-module"), self._get(f"{side}-gate")
@@ -292,14 +284,16 @@ class _Player:
         return [gate, gate.target] if not half and gate.target.target is gate else [gate]
 
     def _new_hop(self, gate: Gate) -> Hop | None:
-        hop, command = None, self._command
-        if type_name := command.get("channel-type"):
-            channel = self._builder.elaborator.new_channel(gate, type_name, command.place)
-            hop = self._builder.hops.of(channel)
+        command, hops = self._command, self._builder.hops
+        if not (type_name := command.get("channel-type")):
+            return None
+        channel = self._builder.elaborator.new_channel(gate, type_name, command.place)
         settings: Any = command.findall("param")
         for setting in settings:
-            hop = self._with(hop, _attribute(setting, "name"), _attribute(setting, "value"))
-        return hop
+            name, value = _attribute(setting, "name"), _attribute(setting, "value")
+            _declaration(channel, name)
+            channel = _with_value(channel, name, parse_expression(value), setting.place)
+        return hops.of(channel)
 
     def _with(self, hop: Hop | None, name: str, written: str) -> Hop:
         if hop is None:
@@ -318,3 +312,18 @@ class _Player:
 
 def _direction(gate: Gate) -> str:
     return gate.module.type.gates[gate.name].direction
+
+
+def _declaration(module: Module, name: str) -> Declaration:
+    if name not in module.type.declarations:
+        hint = did_you_mean(name, module.type.declarations)
+        raise InputError(f"{module.type.short_name} has no parameter {name}", hint=hint)
+    return module.type.declarations[name]
+
+
+def _with_value(module: Module, name: str, value: Node, place: Place) -> Module:
+    """Return a module like this one, but for one parameter."""
+    changed = ComponentType(module.type.name, module.type.kind, module.type)
+    changed.assignments[name] = Assignment(name, value, place, 0)
+    where = module.tree, module.parent, module.name, module.index
+    return Module(*where, changed, module.outer_scope, module.place)

@@ -48,3 +48,8 @@ def create(sim: Simulation, path: str, component: Any) -> None:
     if path in sim:
         sim.remove(sim[path])  # deleted earlier, and kept until now for its statistics
     sim.add(path, component)
+
+
+@action("{0} gets the address {1}")
+def assign_address(sim: Simulation, interface: str, address: str) -> None:
+    sim[interface].assign(address)
