@@ -26,6 +26,10 @@ def test_inets_inner_parameters_reach_our_models(project):
     assert (net["b"].starts_down, net["a.app[0]"].stop_time) == (True, None)
 
 
+def test_dscp_is_the_upper_six_bits_of_tos(project):
+    assert project.build("**.dscp = 46")["a.app[0]"].tos == 0xB8
+
+
 def test_a_negative_capacity_is_no_limit(project):
     ini = (
         "**.packetCapacity = -1\n**.sendInterval = 1us\n*.a.**.stopTime = 11ms\nsim-time-limit = 1s"

@@ -18,6 +18,7 @@ _RESULTS: Final = {
     "vector-recording": [[":vector", ":vector(packetBytes)"]],
     "scalar-recording": [[":count"], [":sum(packetBytes)"], [":mean"], [":max"], [":timeavg"]],
 }
+_IN_INET_3: Final = {"packet_sent": "sentPk", "packet_received": "rcvdPk"}
 _STATISTIC: Final = "statistic-recording"
 
 
@@ -62,6 +63,7 @@ class Switches:
 
     def _decide(self, scope: Scope, statistic: str) -> bool:
         aliases = [renamed.get(statistic) for renamed in INET_NAMES.values()]
+        aliases.append(_IN_INET_3.get(statistic))
         names = [camel_case(statistic), *filter(None, aliases)]
         option = self._arguments[0]
         return _first(scope, names, _STATISTIC) and any(

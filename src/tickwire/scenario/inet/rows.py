@@ -93,9 +93,17 @@ STOP_DELAY: Final = {"stopOperationExtraTime": Quantity(-1.0, "s")}
 def application(package: str, model: type[Model], **changes: Any) -> InetType:
     """Return the row of an application, with what all of INET's have in common."""
     free = {**PATHS, **STOP_TIMEOUT}
+    if "tos" in model.parameters():
+        free["dscp"] = UNSET
     row = InetType(package, "application", model, same_names(model), free, STOP_DELAY)
     return row._replace(build=add_application).extended(**changes)
 
 
 def add_application(app: Part) -> Any:
-    return app.host.add(app.make(), app.name)
+    keywords = {}
+    if "dscp" in app.settings.row.free and (dscp := app.value("dscp")) != UNSET:
+        if not 0 <= dscp < 64:
+            raise app.refusal("dscp", f"must be from 0 to 63, not {dscp}")
+        if not (app.is_set("tos") and app.value("tos") != UNSET):
+            keywords["tos"] = dscp << 2
+    return app.host.add(app.make(**keywords), app.name)

@@ -1,9 +1,11 @@
-"""UDP and its basic applications."""
+"""UDP and its applications."""
 
 from typing import Final
 
 from tickwire.net.udp_apps import UdpBasicApp, UdpEchoApp, UdpSink
-from tickwire.scenario.inet.rows import CRC, PATHS, UNSET, InetType, application, each
+from tickwire.net.udp_burst import UdpBasicBurst
+from tickwire.net.udp_video import UdpVideoStreamClient, UdpVideoStreamServer
+from tickwire.scenario.inet.rows import CRC, PATHS, InetType, application, each
 
 _PACKAGE: Final = "inet.applications.udpapp"
 
@@ -16,11 +18,7 @@ TYPES: Final = {
     "UdpBasicApp": application(
         _PACKAGE,
         UdpBasicApp,
-        free={
-            "receiveBroadcast": False,
-            "packetName": "UdpBasicAppData",
-            "dscp": UNSET,
-        },
+        free={"receiveBroadcast": False, "packetName": "UdpBasicAppData"},
         fixed={
             **each("clockModule localAddress multicastInterface", ""),
             "joinLocalMulticastGroups": False,
@@ -36,4 +34,7 @@ TYPES: Final = {
         needs="udp",
     ),
     "UdpEchoApp": application(_PACKAGE, UdpEchoApp, needs="udp"),
+    "UdpBasicBurst": application(_PACKAGE, UdpBasicBurst, free={"destAddrRNG": 0}, needs="udp"),
+    "UdpVideoStreamClient": application(_PACKAGE, UdpVideoStreamClient, needs="udp"),
+    "UdpVideoStreamServer": application(_PACKAGE, UdpVideoStreamServer, needs="udp"),
 }
