@@ -1,4 +1,4 @@
-"""Compares the table of INET's types with the NED files of an INET 4.5.4 checkout.
+"""Compares the table of INET's types with the NED files of a checkout of INET 4.5.4 or 3.6.4.
 
     python validation/inet_types.py INET_FOLDER
 
@@ -17,7 +17,7 @@ from tickwire.scenario.check import supported_types
 from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.ned import parse_ned
 from tickwire.scenario.source import read_text
-from tickwire.scenario.table import InetTypes, rows
+from tickwire.scenario.table import InetTypes
 
 ANYWHERE = Place("")
 # In INET, the enclosing module sets these, or they only say how things look.
@@ -57,7 +57,8 @@ def differences(name, known, types):
         if parameter.endswith(SET_BY_OWNER) and (declared is None or declared.kind == "string"):
             continue
         if declared is None:
-            yield f"lacks `{parameter}`"
+            if parameter not in ours.renames:
+                yield f"lacks `{parameter}`"
         elif declared.kind != "xml":
             own = ours.assignments.get(parameter)
             shape = declared.kind, declared.unit
@@ -84,8 +85,9 @@ def main():
     if inet is None:
         print("inet_types: no comparison, as INET_ROOT names no checkout of INET", file=sys.stderr)
         return
-    known, types = definitions(Path(inet) / "src"), InetTypes()
-    names = [name for name, row in rows().items() if name in known and not row.is_inert]
+    known = definitions(Path(inet) / "src")
+    types = InetTypes(is_old="IPv4" in known)
+    names = [n for n in types.names() if n in known and not types.get(n, ANYWHERE).row.is_inert]
     print(f"\nCompared {len(names)} types.\n\n| Type | Difference |\n|---|---|")
     for name in sorted(names):
         if found := list(differences(name, known, types)):

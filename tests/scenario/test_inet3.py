@@ -85,3 +85,15 @@ def test_old_names_do_nothing_in_a_scenario_for_inet_4(project):
 
 def test_no_old_name_hides_a_new_one():
     assert rows().keys().isdisjoint([*TYPE_NAMES, *EARLY_4_NAMES])
+
+
+def test_omnetpp_5s_looser_numbers_are_accepted(project):
+    net = build(project, "**.messageLength = uniform(90.2B, 90.8B)\n*.a.**.startTime = 0")
+    assert project.times(net, "b.udpApp[0]") == project.arrivals(*range(10))
+
+
+def test_an_inner_type_sees_the_parameters_of_its_network(project):
+    inner = "types: channel C extends DatarateChannel { datarate = rate; delay = delay; }"
+    ned = NED.replace("submodules:", f"double delay @unit(s) = 1ms; {inner} submodules:")
+    net = project.build(TRAFFIC, ned.replace("{ datarate = rate; delay = 1ms; }", "C"))
+    assert project.times(net, "b.udpApp[0]") == project.arrivals(*range(1, 10))

@@ -156,7 +156,7 @@ def test_keys_that_match_nothing_are_listed_with_the_nearest_name(project):
     project.build("**.queu.packetCapacity = 1\n**.destAddrs = 2\n**.tcp.mss = 300")
     assert project.notes == [
         "omnetpp.ini:1: **.queu.packetCapacity matches nothing. Did you mean 'queue'?",
-        "omnetpp.ini:2: **.destAddrs matches nothing. Did you mean 'destAddr'?",
+        "omnetpp.ini:2: **.destAddrs matches nothing. Did you mean 'destAddresses'?",
     ]
 
 

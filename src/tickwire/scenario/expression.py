@@ -173,7 +173,8 @@ def distribution(name: str, arguments: list[Value]) -> tuple[str, list[float], s
     roles = SIGNATURES[method]
     if len(arguments) - len(roles) not in (0, 1):  # a further one names OMNeT++'s generator
         raise InputError(f"{name}() takes {len(roles)} argument(s), not {len(arguments)}")
-    unit = split(arguments[roles.index("q")])[1] if "q" in roles else ""
+    units = [split(value)[1] for value, role in zip(arguments, roles, strict=False) if role == "q"]
+    unit = next(filter(None, units), "")
     numbers: list[float] = []
     for argument, role in zip(arguments, roles, strict=False):
         own_unit = unit if role == "q" else split(argument)[1] if method == "weibull" else ""

@@ -118,14 +118,7 @@ class Library:
                         "a parameter cannot be declared here", site.at(line.line), hint
                     )
             changed = ComponentType(base.name, base.kind, base)
-            changed.apply(body, site.file.path, skip_unknown=by_like)
-            added = [
-                line
-                for block in changed.patterns[len(base.patterns) :]
-                for line in block.assignments
-            ]
-            for each in {*changed.assignments.values(), *added} - {*base.assignments.values()}:
-                each.is_in_body = True
+            changed.apply(body, site.file.path, is_inner=True, skip_unknown=by_like)
             self._with_body[base, body] = changed
         return self._with_body[base, body]
 
@@ -211,7 +204,7 @@ class Library:
         if base and (base.kind == "channel") != (definition.kind == "channel"):
             raise InputError(f"a {definition.kind} cannot extend {base.short_name}", place)
         result = ComponentType(_qualified_name(site), definition.kind, base)
-        result.apply(definition.block, site.file.path)
+        result.apply(definition.block, site.file.path, is_inner=site.outer is not None)
         result.sites.append(site)
         self._give_behaviour(result, site)
         self._types[key] = result

@@ -182,9 +182,12 @@ class Module:
         self._values[name] = _IN_PROGRESS
         try:
             context = ModuleContext(self.ancestor(binding.depth), place, self.variables, self, name)
-            context.is_in_body = binding.assignment.is_in_body
-            result = how(binding.tree(), context)
-            declaration = self.type.declarations[name]
+            context.is_inner_line = binding.assignment.is_inner
+            declaration, tree = self.type.declarations[name], binding.tree()
+            result = how(
+                context.as_int(tree, declaration.unit) if declaration.kind == "int" else tree,
+                context,
+            )
             return result if how is fold else coerce(result, declaration.kind, declaration.unit)
         except InputError as error:
             raise located(error, place, f"{self.path}.{name}") from None
@@ -208,7 +211,7 @@ class Module:
     def size(self, expression: Node, place: Place, name: str) -> int:
         """Evaluate the size of the vector `name`."""
         try:
-            size = whole(evaluate(expression, ModuleContext(self, place, None, self, name)))
+            size = ModuleContext(self, place, None, self, name).whole(expression)
             limits.check(size, limits.VECTOR_SIZE, "elements in a vector")
             if size < 0:
                 raise InputError(f"{size} is negative", hint="Make it 0 or more")
@@ -240,7 +243,7 @@ class Module:
 class ModuleContext(Context):
     """What an expression sees in `module`, when it is evaluated for `purpose` of `owner`."""
 
-    __slots__ = ("_owner", "_purpose", "_stream", "is_in_body", "module")
+    __slots__ = ("_owner", "_purpose", "_stream", "is_inner_line", "module")
 
     def __init__(
         self,
@@ -252,7 +255,7 @@ class ModuleContext(Context):
     ) -> None:
         self.module, self.place, self.variables = module, place, variables or {}
         self._owner, self._purpose = owner, purpose
-        self.is_in_body = False
+        self.is_inner_line = False
         self._stream: RandomStream | None = None
 
     def random(self) -> RandomStream:
@@ -264,6 +267,15 @@ class ModuleContext(Context):
 
     def functions(self) -> Mapping[str, Callable[..., Value]]:
         return self.module.tree.functions
+
+    def as_int(self, tree: Node, unit: str = "") -> Node:
+        """Before version 6, OMNeT++ cut the fraction off wherever it needed a whole number."""
+        if not self.module.tree.is_old:
+            return tree
+        return Node("call", "int", (Node("call", "convertUnit", (tree, constant(unit))),))
+
+    def whole(self, tree: Node) -> int:
+        return whole(evaluate(self.as_int(tree), self))
 
     def xml_name(self, variable: str) -> str:
         parts = re.fullmatch(
@@ -317,9 +329,9 @@ class ModuleContext(Context):
         raise InputError(f"{module.path} has no parameter {name}", hint=hint)
 
     def _holder_of(self, name: str) -> Module:
-        """In a submodule's body, OMNeT++ 5 meant the parent's names, and 6 means its own."""
+        """In a body or an inner type, OMNeT++ 5 meant the parent's names, and 6 means its own."""
         own, parent = self.module, self.module.parent
-        if not (self.is_in_body and parent and _has(parent, name)):
+        if not (self.is_inner_line and parent and _has(parent, name)):
             return own
         if _has(own, name) and name != self._purpose and not own.tree.is_old:
             return own
@@ -389,6 +401,7 @@ _OF_MODULE: Final[dict[str, Callable[..., Value]]] = {
     "ancestorIndex": lambda at, levels: _index(_above(at.module, whole(levels))),
     "parentIndex": lambda at: _index(_above(at.module, 1)),
     "componentId": lambda at: at.module.serial + 1,
+    "hasVisualizer": lambda at: True,
     "getId": lambda at: at.module.serial + 1,
     "absPath": _absolute_path,
     "fullName": lambda at: full_name(at.module.name, at.module.index),

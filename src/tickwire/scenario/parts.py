@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError, Place
 from tickwire.scenario.display import display_tag
+from tickwire.scenario.inet3 import TYPE_NAMES
 from tickwire.scenario.modules import Gate
 from tickwire.scenario.patterns import full_name
 from tickwire.scenario.reader import Settings
@@ -88,7 +89,12 @@ class Part:
 
     def value(self, name: str) -> Any:
         """Return any parameter's value. A number is in the declared unit."""
-        return self.module.value(name)
+        value = self.module.value(name)
+        return (
+            TYPE_NAMES.get(value, value)
+            if self.module.tree.is_old and name.endswith("Class")
+            else value
+        )
 
     def volatile(self, name: str) -> Any:
         """Return a volatile parameter as a number, a distribution or a function of a stream."""

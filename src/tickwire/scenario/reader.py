@@ -12,7 +12,6 @@ from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.expression import Formula, distribution
 from tickwire.scenario.functions import DISTRIBUTIONS
 from tickwire.scenario.inet.rows import UNSET, InetType, Slot
-from tickwire.scenario.inet3 import TYPE_NAMES
 from tickwire.scenario.modules import Module
 from tickwire.scenario.slots import Slots, indices, is_open
 from tickwire.scenario.source import located
@@ -100,8 +99,6 @@ class Reader:
         declaration = module.type.declarations[name]
         if name in row.takes:
             value = self.volatile(module, name) if declaration.volatile else module.value(name)
-            if self._tree.is_old and name.endswith("Class"):
-                value = TYPE_NAMES.get(value, value)
             if isinstance(value, str) and "addr" in row.takes[name]:
                 value = _without_network(value, module.ancestor(0).name)
             keywords[row.takes[name]] = accepted(module, name, value, module.place_of(name))

@@ -19,23 +19,28 @@ _RESULTS: Final = {
     "scalar-recording": [[":count"], [":sum(packetBytes)"], [":mean"], [":max"], [":timeavg"]],
 }
 _IN_INET_3: Final = {"packet_sent": "sentPk", "packet_received": "rcvdPk"}
+_OTHER_SPELLINGS: Final = {
+    **dict.fromkeys(["yes", "on", "1"], "true"),
+    **dict.fromkeys(["no", "off", "0"], "false"),
+}
 _STATISTIC: Final = "statistic-recording"
 
 
 def selection(option: str, entries: list[Entry], network: str) -> Selection:
     """Return what the lines for `option` and for statistic-recording leave switched on."""
     own, general = (
-        [
-            (entry.key, evaluate_as("bool", "", entry.text, Context(entry.place), entry.key))
-            for entry in entries
-            if option_name(entry.key) == name
-        ]
+        [(entry.key, _is_on(entry)) for entry in entries if option_name(entry.key) == name]
         for name in (option, _STATISTIC)
     )
     for name, rules in [(option, own), (_STATISTIC, general)]:
         if rules[:1] == [(f"**.{name}", False)]:
             return False
     return all(is_on for _, is_on in own + general) or Switches(option, own + general, network)
+
+
+def _is_on(entry: Entry) -> bool:
+    text = _OTHER_SPELLINGS.get(entry.text, entry.text)
+    return bool(evaluate_as("bool", "", text, Context(entry.place), entry.key))
 
 
 class Switches:

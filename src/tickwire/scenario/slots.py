@@ -48,8 +48,11 @@ class Slots:
         except InputError as error:
             error.cause = f"{path}: {error.cause}"
             raise
-        role = found.row.role if found.row else "" if found.is_compound else slot.role
-        if (role != slot.role or found.is_compound) and found.model != default:
+        if found.is_compound:
+            problem = f"{path} is a {found.short_name}, and a compound module is not modelled there"
+            raise InputError(problem, place, "Write it as one Python class")
+        role = found.row.role if found.row else slot.role
+        if role != slot.role and found.model != default:
             fitting = [known for known, row in rows().items() if row.role == slot.role]
             hint = f"Use {' or '.join(fitting if slot.role else [str(default)])}"
             if role == "component" and slot.role == "application":

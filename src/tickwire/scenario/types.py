@@ -26,13 +26,19 @@ class Declaration(NamedTuple):
 class Assignment:
     """A line that gives a value: in NED (then `section` is None) or in an ini file."""
 
-    __slots__ = ("is_default", "is_in_body", "key", "order", "place", "section", "source")
+    __slots__ = ("is_default", "is_inner", "key", "order", "place", "section", "source")
 
     def __init__(
-        self, key: str, source: str | Node, place: Place, order: int, section: str | None = None
+        self,
+        key: str,
+        source: str | Node,
+        place: Place,
+        order: int,
+        section: str | None = None,
+        is_inner: bool = False,
     ) -> None:
         self.is_default = False
-        self.is_in_body = False  # of a submodule or a channel
+        self.is_inner = is_inner
         if isinstance(source, Node) and source[:2] == ("call", "default") and source.operands:
             self.is_default, source = True, source.operands[0]
         elif isinstance(source, Node) and source[:2] in [
@@ -114,8 +120,11 @@ class ComponentType:
         """Whether it is a user's type that only holds other modules."""
         return self.kind in ("module", "network") and not (self.model or self.has_own_class)
 
-    def apply(self, block: Block, file: str, skip_unknown: bool = False) -> None:
-        """Add a block's declarations and assignments to those inherited."""
+    def apply(self, block: Block, file: str, is_inner: bool, skip_unknown: bool = False) -> None:
+        """Add a block's declarations and assignments to those inherited.
+
+        An inner block is a submodule's, a connection's or an inner type's.
+        """
         self.properties |= block.properties
         tags = (tag.partition("=") for tag in block.properties.get("display", "").split(";"))
         for tag, _, text in tags:
@@ -126,10 +135,10 @@ class ComponentType:
             if not line.kind and line.name in self.renames:
                 patterns.append(line)
             elif line.kind or line.name in self.declarations or not skip_unknown:
-                self._apply_parameter(line, Place(file, line.line))
+                self._apply_parameter(line, Place(file, line.line), is_inner)
         if patterns:
             assignments = [
-                Assignment(line.name, line.value, Place(file, line.line), order)
+                Assignment(line.name, line.value, Place(file, line.line), order, is_inner=is_inner)
                 for order, line in enumerate(patterns)
                 if line.value
             ]
@@ -147,7 +156,7 @@ class ComponentType:
             size, is_loose = gate.size or declared.size, is_loose or declared.is_loose
             self.gates[gate.name] = declared._replace(size=size, is_loose=is_loose, place=place)
 
-    def _apply_parameter(self, line: Parameter, place: Place) -> None:
+    def _apply_parameter(self, line: Parameter, place: Place, is_inner: bool) -> None:
         name = line.name
         if line.kind and name in self.declarations:
             hint = f"To give it a value, leave '{line.kind}' out"
@@ -164,7 +173,7 @@ class ComponentType:
         if earlier and not earlier.is_default:
             problem = f"{name} already has a fixed value from {earlier.place}"
             raise InputError(problem, place, "Only a default(...) can be overridden")
-        assignment = Assignment(name, line.value, place, 0)
+        assignment = Assignment(name, line.value, place, 0, is_inner=is_inner)
         if assignment.takes_default:
             if earlier is None:
                 return

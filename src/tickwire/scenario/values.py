@@ -66,7 +66,7 @@ def split(value: Value) -> tuple[float, str]:
 
 def in_unit(value: Value, target: str) -> float:
     number, unit = split(value)
-    return convert(number, unit, target)
+    return convert(number, unit, target) if number or unit else number  # a bare 0 fits any unit
 
 
 def whole(value: Value, unit: str = "") -> int:
@@ -127,8 +127,8 @@ def show(value: Value) -> str:
 def in_common_unit(left: Value, right: Value) -> tuple[float, float, str]:
     """Return both numbers in the finer of their units, so that integers stay exact."""
     (a, a_unit), (b, b_unit) = split(left), split(right)
-    if a_unit == b_unit:
-        return a, b, a_unit
+    if a_unit == b_unit or not (b or b_unit) or not (a or a_unit):
+        return a, b, a_unit or b_unit
     if not a_unit or not b_unit:
         hint = "Give both a unit, or neither"
         raise InputError(f"{show(left)} and {show(right)} cannot be combined", hint=hint)

@@ -10,7 +10,7 @@ from tickwire.scenario.modules import Gate, Module, ModuleContext
 from tickwire.scenario.ned import Channel, Connection, End, Group, Loop
 from tickwire.scenario.source import located
 from tickwire.scenario.types import MISSING, Site
-from tickwire.scenario.values import Value, truth, whole
+from tickwire.scenario.values import Value, truth
 
 # An inner loop may get shorter as the outer one goes on, as it does over all pairs or triples.
 _SHRINKAGE: Final = 6
@@ -53,10 +53,7 @@ class Wiring:
         control, context = group.controls[level], self._context
         context.variables = variables
         if isinstance(control, Loop):
-            first, last = (
-                whole(evaluate(control.first, context)),
-                whole(evaluate(control.last, context)),
-            )
+            first, last = context.whole(control.first), context.whole(control.last)
             self._parent.tree.loop_turns += max(last - first + 1, 0)
             limits.check(self._parent.tree.loop_turns, limits.LOOP_TURNS, "turns of loops")
             outer, self._repeats = self._repeats, self._repeats * max(last - first + 1, 1)
@@ -85,7 +82,7 @@ class Wiring:
         module_name, module_index, name, half, gate_index, grows = end
         module, context, is_inside = self._parent, self._context, module_name is None
         if module_name is not None:
-            index = None if module_index is None else whole(evaluate(module_index, context))
+            index = None if module_index is None else context.whole(module_index)
             module = module.child(module_name, index)
         if module.type is MISSING:
             return Gate(module, name, None)
@@ -103,7 +100,7 @@ class Wiring:
         if grows:
             position = self._next_free(module, name, sends, receives)
         else:
-            position = 0 if gate_index is None else whole(evaluate(gate_index, context))
+            position = 0 if gate_index is None else context.whole(gate_index)
         if not 0 <= position < len(gates):
             hint = f"Its size is {len(gates)}. " + (
                 "Connect it outside first"
