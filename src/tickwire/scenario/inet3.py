@@ -72,12 +72,12 @@ _APPLICATIONS: Final = _old(
 )
 
 
-def _cabled(queue: str, renames: str = "") -> dict[str, Any]:
+def _cabled(queue: str, renames: str = "", **fixed: str) -> dict[str, Any]:
     """Without a queue, an interface has only its own buffer, whatever frameCapacity says."""
     return _old(
         renames,
         free={"queueType": queue},
-        fixed=each("numInputHooks numOutputHooks", 0),
+        fixed=each("numInputHooks numOutputHooks", 0) | fixed,
         lines={
             "queue.typename": 'default(queueType == "" ? "InterfaceBuffer" : queueType)',
             "queue.packetCapacity": "default(100)",
@@ -97,7 +97,8 @@ _IEEE80211_MAC: Final = _old(
     f" cwMinData={_ACCESS}.cwMin cwMaxData={_ACCESS}.cwMax rateControlType=dcf.rateControl.typename"
     f" dataBitrate={_RATES}.dataFrameBitrate mgmtBitrate={_RATES}.mgmtFrameBitrate"
     f" multicastBitrate={_RATES}.multicastFrameBitrate"
-    " rtsThresholdBytes=dcf.rtsPolicy.rtsThreshold retryLimit=dcf.recoveryProcedure.shortRetryLimit",
+    " rtsThresholdBytes=dcf.rtsPolicy.rtsThreshold"
+    " retryLimit=dcf.recoveryProcedure.shortRetryLimit",
     free={
         **each("bitrate basicBitrate controlBitrate initialRateControlRate", _ANY_RATE),
         "opMode": "g(mixed)",
@@ -117,7 +118,10 @@ _IEEE80211_MAC: Final = _old(
 # By INET 4's name of a type, or by a role. A rename that ends in a dot moves a whole module.
 _CHANGES: Final[dict[str, dict[str, Any]]] = {
     "PppInterface": _cabled("DropTailQueue"),
-    "EthernetInterface": _cabled("", "queue.dataQueue.=queue. mac.duplexMode=duplexMode"),
+    "EthernetInterface": _cabled(
+        "", "queue.dataQueue.=queue. mac.duplexMode=duplexMode", encapType="EtherEncap"
+    ),
+    "OriginatorMacDataService": _old("fragmentationPolicyModuleType=fragmentationPolicy.typename"),
     "Ethernet MAC": _old(free={"address": "auto"}),
     "EthernetSwitch": _old(
         f"{_BRIDGE} csmacdSupport=eth[*].csmacdSupport macType=eth[*].mac.typename",

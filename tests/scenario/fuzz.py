@@ -1,0 +1,109 @@
+"""Coverage-guided fuzzing with atheris. Anything but a network or an InputError is a finding.
+
+    python tests/scenario/fuzz.py ned|ini|expression|script FOLDER -max_total_time=600
+
+FOLDER keeps the corpus, and a file for each distinct finding.
+"""
+
+import re
+import signal
+import sys
+import traceback
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["tickwire.scenario"]):
+    from tickwire import InputError
+    from tickwire.scenario import Scenario, limits
+
+HERE = Path(__file__).parent
+CPU_SECONDS = 3
+TARGET, FOLDER = sys.argv.pop(1), Path(sys.argv.pop(1))
+SAMPLES = [*(HERE.parent / "reference").rglob("*"), *(HERE.parents[1] / "examples").rglob("*")]
+NED = """
+import inet.**;
+network Net {
+    parameters: volatile double x @unit(s) = default(1s); object o = default(1); int n = default(2);
+    submodules:
+        configurator: Ipv4NetworkConfigurator; manager: ScenarioManager;
+        a: StandardHost; b: StandardHost;
+    connections: a.pppg++ <--> { datarate = 1Mbps; } <--> b.pppg++;
+}"""
+APPLICATION = """*.a.numApps = 1
+**.app[0].typename = "UdpBasicApp"
+**.destAddresses = "b"
+**.destPort = 7
+**.messageLength = 9B
+**.sendInterval = 1s
+"""
+
+
+def strings_in(*names):
+    text = "".join((HERE / f"test_{name}.py").read_text(encoding="utf-8") for name in names)
+    found = re.findall(r'''"""(.+?)"""|"((?:\\.|[^"\\\n])+)"|'((?:\\.|[^'\\\n])+)' ''', text, re.S)
+    return ["".join(groups).replace("\\n", "\n") for groups in found]
+
+
+def samples(suffix):
+    return [path.read_text(encoding="utf-8") for path in SAMPLES if path.suffix == suffix]
+
+
+SEEDS = {
+    "ned": [NED, *samples(".ned"), *strings_in("ned", "refusals", "inet3", "own_modules")],
+    "ini": [APPLICATION, *samples(".ini"), *strings_in("ini", "builder", "commands")],
+    "expression": strings_in("expressions"),
+    "script": [*samples(".xml"), *(f"<s>{s}</s>" for s in strings_in("scripts") if "<" in s)],
+}
+
+
+def files_for(text):
+    ned, ini = NED, "network = Net\n" + APPLICATION
+    if TARGET == "ned":
+        name = re.search(r"network\s+(\w+)", text)
+        return text, f"network = {name[1] if name else 'Net'}\n"
+    if TARGET == "ini":
+        return ned, "network = Net\n" + text
+    if TARGET == "expression":
+        return ned, f"{ini}*.o = {text}\n*.x = {text}\n"
+    (FOLDER / "s.xml").write_text(text, encoding="utf-8")
+    return ned, ini + '*.manager.script = xmldoc("s.xml")'
+
+
+def too_slow(*_):
+    raise TimeoutError
+
+
+def try_one(data):
+    text = data.decode("utf-8", "replace")
+    for name, content in zip(["net.ned", "omnetpp.ini"], files_for(text), strict=True):
+        (FOLDER / name).write_text(content, encoding="utf-8")
+    config = re.search(r"\[Config (\w+)", text)
+    signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
+    try:
+        Scenario(FOLDER / "omnetpp.ini", config and config[1]).runs("0")[0].build()
+    except InputError as error:
+        str(error)
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-2 if type(error) is TimeoutError else -1]
+        finding = FOLDER / f"finding-{type(error).__name__}-{frame.name}-{frame.lineno}.txt"
+        if not finding.exists():
+            finding.write_text(f"{text!r}\n{traceback.format_exc()}", encoding="utf-8")
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def main():
+    corpus = FOLDER / "corpus"
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(SEEDS[TARGET]):
+        (corpus / f"seed-{number}").write_text(seed, encoding="utf-8")
+    # Large but valid networks would only cost time.
+    limits.MODULES = limits.VECTOR_SIZE = limits.LOOP_TURNS = limits.RUNS = 200
+    signal.signal(signal.SIGVTALRM, too_slow)
+    atheris.Setup([*sys.argv, str(corpus)], try_one)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
