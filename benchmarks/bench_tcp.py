@@ -30,8 +30,8 @@ def chain_row():
     return Row("TCP chain", megabytes(ours), f"ns-3 {megabytes(theirs)}", ours / theirs, 30)
 
 
-def lossy_row(control):
-    arguments = control, 8, 0, 30, 0.001
+def lossy_row(control, delays_acks):
+    arguments = control, 8, 0, 30, 0.001, delays_acks
     peer = workloads.ns3_bulk(*arguments)
 
     def rate():
@@ -84,7 +84,7 @@ def window_row():
 def rows():
     tw.load(CHAIN, config="Tcp").run(until=0.01).flows  # noqa: B018  (loads Polars)
     yield chain_row()
-    yield lossy_row("cubic")
-    yield lossy_row("bbr")
+    yield lossy_row("cubic", True)
+    yield lossy_row("bbr", False)  # with delayed ACKs ns-3's BBR stalls
     yield short_row()
     yield window_row()

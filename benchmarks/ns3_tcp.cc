@@ -1,5 +1,6 @@
 // ns-3's side of tcp_workloads.py.
-// Usage: ns3_tcp bulk CONTROL FLOWS WARMUP SECONDS LOSS, or ns3_tcp short FLOWS_EACH BYTES.
+// Usage: ns3_tcp bulk CONTROL FLOWS WARMUP SECONDS LOSS SEGMENTS_AN_ACK
+//    or: ns3_tcp short FLOWS_EACH BYTES
 #include "ns3/applications-module.h"
 #include "ns3/core-module.h"
 #include "ns3/internet-module.h"
@@ -46,6 +47,7 @@ int main(int, char** argv) {
   Config::SetDefault("ns3::TcpSocket::SegmentSize", UintegerValue(1448));
   Config::SetDefault("ns3::TcpSocket::SndBufSize", UintegerValue(6 << 20));
   Config::SetDefault("ns3::TcpSocket::RcvBufSize", UintegerValue(6 << 20));
+  Config::SetDefault("ns3::TcpSocket::DelAckCount", UintegerValue(bulk ? atoi(argv[7]) : 2));
   Config::SetDefault("ns3::TcpSocket::DelAckTimeout", TimeValue(MilliSeconds(40)));
   Config::SetDefault("ns3::TcpSocketBase::MinRto", TimeValue(MilliSeconds(200)));
   // ns-3 searches its connections one by one, so a long TIME_WAIT would slow it unfairly.

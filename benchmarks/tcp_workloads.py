@@ -1,5 +1,6 @@
 """A dumbbell that ns3_tcp.cc builds too: 20 Mbit/s, 40 ms round trips, and a queue of one BDP."""
 
+from functools import cache
 from typing import NamedTuple
 
 from harness import cpu_seconds, ns3
@@ -28,6 +29,7 @@ def dumbbell(pairs, loss=0.0, warmup=0, **settings):
         net.link(left, sender, rate="100Mbps", delay=0.001 + 130e-6 * index)
         net.link(right, receiver, rate="100Mbps", delay="1ms")
         sender.tcp.change(**settings)
+        receiver.tcp.change(**settings)
         receiver.add(tw.TcpSinkApp())
     return net
 
@@ -53,18 +55,19 @@ def _ns3_outcome(*arguments):
     return Outcome(received, peer["dropped"] / peer["offered"], peer["run_s"])
 
 
-def bulk(control, flows, warmup, seconds, loss):
+def bulk(name, flows, warmup, seconds, loss, delays_acks, control=None):
+    settings = {"congestion_control": control or name, "delayed_acks_enabled": delays_acks}
     # ns-3's NewReno grows by ACKs, and its CUBIC by the bytes that they acknowledge.
-    counts_bytes = control != "newreno"
-    net = dumbbell(flows, loss, warmup, congestion_control=control, byte_counting=counts_bytes)
+    net = dumbbell(flows, loss, warmup, byte_counting=name != "newreno", **settings)
     for index in range(flows):
         app = tw.TcpBulkApp(connect_address=f"receiver{index}", start_time=0.11 * index)
         net[f"sender{index}"].add(app)
     return _outcome(net, flows, seconds)
 
 
-def ns3_bulk(control, flows, warmup, seconds, loss):
-    return _ns3_outcome("bulk", NS3_CONTROLS[control], flows, warmup, seconds, loss)
+@cache
+def ns3_bulk(name, flows, warmup, seconds, loss, delays_acks):
+    return _ns3_outcome("bulk", NS3_CONTROLS[name], flows, warmup, seconds, loss, 1 + delays_acks)
 
 
 def short(flows_each, size):

@@ -9,6 +9,7 @@ from harness import PeerMissingError
 import tickwire as tw
 
 SENDER = "client.app[0]"
+RANDOM_LOSS = 0.005
 
 
 def table(header, rows):
@@ -36,7 +37,7 @@ def padhye(p, rtt, rto):
 
 def reno_rows(rtt=0.1, rto=1.0):
     for p in (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1):
-        seconds = 4000 / padhye(p, rtt, rto) / p / 4  # about a thousand losses
+        seconds = 1000 / p / padhye(p, rtt, rto)  # about a thousand losses
         net, link = path(rtt, "reno", series=False)
         link.channels[0].change(packet_error_rate=p)
         for host in net.hosts:
@@ -97,23 +98,40 @@ def dctcp_rows(seconds=1.0, warmup=0.2):
         yield control, str(flows), str(threshold), f"{mean:.1f}", spread, f"{used:.1%}"
 
 
-def dumbbell_rows(warmup=10, seconds=70):
-    for control in workloads.NS3_CONTROLS:
-        for flows, loss in (1, 0), (4, 0), (4, 0.005):
-            both = [
-                run(control, flows, warmup, seconds, loss)
-                for run in (workloads.bulk, workloads.ns3_bulk)
-            ]
-            ours, theirs = (8e-6 * sum(each.received) / (seconds - warmup) for each in both)
-            yield (
-                control,
-                str(flows),
-                f"{loss:.1%}",
-                f"{ours:.2f} / {theirs:.2f}",
-                f"{ours / theirs - 1:+.1%}",
-                " / ".join(f"{fairness(each.received):.3f}" for each in both),
-                " / ".join(f"{each.loss:.2%}" for each in both),
-            )
+def comparison(name, flows, loss, delays_acks, control=None, warmup=10, seconds=70):
+    arguments = name, flows, warmup, seconds, loss, delays_acks
+    both = workloads.bulk(*arguments, control), workloads.ns3_bulk(*arguments)
+    ours, theirs = (8e-6 * sum(each.received) / (seconds - warmup) for each in both)
+    return (
+        name,
+        str(flows),
+        f"{loss:.1%}",
+        "delayed" if delays_acks else "at once",
+        f"{ours:.2f} / {theirs:.2f}",
+        f"{ours / theirs - 1:+.1%}",
+        " / ".join(f"{fairness(each.received):.3f}" for each in both),
+        " / ".join(f"{each.loss:.2%}" for each in both),
+    )
+
+
+def dumbbell_rows(loss):
+    for name in workloads.NS3_CONTROLS:
+        for flows in (4,) if loss else (1, 4):
+            yield comparison(name, flows, loss, True)
+
+
+class HalvesThePipe(tw.NewReno):
+    """ns-3's rule: what is SACKed or lost does not count in the flight that is halved."""
+
+    def threshold(self, feedback):
+        return feedback.in_flight / 2
+
+
+def cause_rows():
+    yield comparison("newreno", 4, RANDOM_LOSS, True, HalvesThePipe)
+    yield comparison("cubic", 4, RANDOM_LOSS, True, tw.Cubic(reno_friendly=False))
+    yield comparison("bbr", 1, RANDOM_LOSS, False)
+    yield comparison("bbr", 4, RANDOM_LOSS, False)
 
 
 def fairness(shares):
@@ -126,17 +144,11 @@ def main():
     table(["After the loss", "cwnd", "RFC 9438", "Difference"], cubic_rows())
     header = ["Control", "Flows", "Threshold", "Mean queue", "98% of the time", "Link in use"]
     table(header, dctcp_rows())
-    header = [
-        "Control",
-        "Flows",
-        "Random loss",
-        "Goodput, Mbit/s",
-        "Difference",
-        "Fairness",
-        "Loss",
-    ]
+    header = ["Control", "Flows", "Random loss", "ACKs", "Mbit/s", "Difference", "Fairness", "Loss"]
     try:
-        table(header, dumbbell_rows())
+        table(header, dumbbell_rows(0))
+        table(header, dumbbell_rows(RANDOM_LOSS))
+        table(header, cause_rows())
     except PeerMissingError as missing:
         print(f"\nThe comparison needs {missing}")
 

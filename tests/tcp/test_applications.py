@@ -158,3 +158,12 @@ def test_inets_parameters_reach_the_model():
 def test_what_cannot_be_honoured_is_refused(settings, message):
     with pytest.raises(tw.InputError, match=message):
         load(**settings)
+
+
+def test_a_clone_of_a_running_server_serves_its_own_host():
+    pair = Pair(server=tw.TcpSinkApp(local_port=80))
+    pair.call(100)
+    pair.run(5)
+    twin = pair.a.add(pair.server.clone())
+    pair.b.add(tw.TcpBulkApp(connect_address="a", connect_port=80, send_bytes=7))
+    assert series(pair.run(), twin.path, "packet_received", "value") == [7]

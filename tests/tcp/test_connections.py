@@ -29,7 +29,9 @@ def test_a_connection_opens_with_three_segments_and_closes_with_three():
     assert flags(pair.at_b) == [(0, SYN), (1, ACK), (2, FIN | ACK), (3, ACK)]
     assert flags(pair.at_a) == [(0.5, SYN | ACK), (2.5, FIN | ACK)]
     assert pair.client.events == [(1, "connected"), (3, "peer closed"), (3, "closed")]
-    assert pair.run().time == pytest.approx(3 * RTT + 2 * pair.at_a.msl)
+    pair.run(2.9 + 2 * pair.at_a.msl / RTT)
+    assert socket.state == "TIME_WAIT"
+    pair.run(3 + 2 * pair.at_a.msl / RTT)
     assert socket.state == "CLOSED"
 
 

@@ -135,9 +135,11 @@ def _check_running(application: Application) -> None:
 
 def _usage_of(application: Application) -> Usage:
     _check_running(application)
-    usage = application._tcp_usage
+    usage, table = application._tcp_usage, application.host.tcp._table
     if usage is None:
-        usage = application._tcp_usage = Usage(application, application.host.tcp._table)
+        usage = application._tcp_usage = Usage(application, table)
+    elif usage.table is not table:
+        usage.move_to(table)
     application._scope.keep(usage)
     return usage
 

@@ -26,6 +26,7 @@ from tickwire.net.tcp.segment import (
     Segment,
 )
 from tickwire.net.tcp.sender import Sender
+from tickwire.net.tcp.time_wait import Remnant
 from tickwire.stats.flow import Flow
 
 if TYPE_CHECKING:
@@ -33,12 +34,11 @@ if TYPE_CHECKING:
     from tickwire.net.tcp.socket import TcpSocket
     from tickwire.net.tcp.table import Table
 
-# The states between ESTABLISHED and TIME_WAIT follow from which FINs are sent and received.
+# The states from ESTABLISHED to LAST_ACK follow from which FINs are sent and received.
 SYN_SENT: Final = 0
 SYN_RECEIVED: Final = 1
 SYNCHRONIZED: Final = 2
-TIME_WAIT: Final = 3
-CLOSED: Final = 4
+CLOSED: Final = 3
 
 REFUSED: Final = "refused"
 RESET: Final = "reset"
@@ -62,13 +62,16 @@ class Connection:
         self._is_busy: bool = False  # with an arrival, after which it sends what there is
         self._closed_first: bool = False
         self._flow: Flow | None = None
+        self._remnant: Remnant | None = None
         self.receiver: Receiver = Receiver(socket, tcp.advertised_window)
         self._ack_timer: Alarm = Alarm(self)
         self.sender: Sender = Sender(self, control, table.initial_sequence_number())
 
     def state(self) -> str:
+        if self._remnant is not None and self._table.time_wait.holds(self._remnant):
+            return "TIME_WAIT"
         if self.phase != SYNCHRONIZED:
-            return ("SYN_SENT", "SYN_RECEIVED", "", "TIME_WAIT", "CLOSED")[self.phase]
+            return ("SYN_SENT", "SYN_RECEIVED", "", "CLOSED")[self.phase]
         if not self.sender.is_fin_sent():
             return "CLOSE_WAIT" if self.receiver.has_ended() else "ESTABLISHED"
         if self.receiver.has_ended():
@@ -90,11 +93,8 @@ class Connection:
         self.sender.is_closing, self.sender.is_endless = True, False
         self.flush()
 
-    def is_leftover(self) -> bool:
-        return self.phase == TIME_WAIT or self.socket.is_orphan
-
     def reset_peer(self) -> None:
-        if SYN_SENT < self.phase < TIME_WAIT:
+        if SYN_SENT < self.phase < CLOSED:
             self._table.send(self._segment(self.sender.next, RST))
 
     def abort(self) -> None:
@@ -117,13 +117,10 @@ class Connection:
     def end(self, failure: str = "") -> None:
         if self.phase != CLOSED:
             self.phase = CLOSED
-            self._stop()
-            self._table.forget(self)
+            self.sender.stop()
+            self._ack_timer.cancel()
+            self._table.forget(self, self._remnant)
             self.socket.note_end(failure)
-
-    def _stop(self) -> None:
-        self.sender.stop()
-        self._ack_timer.cancel()
 
     def _agree(self, syn: Segment) -> None:
         terms, offer = self._terms, syn.offer
@@ -148,12 +145,8 @@ class Connection:
     def _finish(self) -> None:
         """Both FINs are through. Whoever closed first lingers, in case its last ACK is lost."""
         if self._closed_first:
-            self.phase = TIME_WAIT
-            self._stop()
-            self.sender.timer.set_in(EXPIRE, 2.0 * self.tcp.msl)
-            self.socket.note_end("")
-        else:
-            self.end()
+            self._remnant = Remnant(self.sender.next, self.receiver.next)
+        self.end()
 
     # Arrivals
 
@@ -170,12 +163,10 @@ class Connection:
         elif segment.end() > segment.seq or segment.seq == self.receiver.next - 1:
             # Not for any other bare ACK, or two ends at odds would answer each other for ever.
             self.send_bare(self.sender.next)
-            if self.phase == TIME_WAIT and segment.flags & FIN:
-                self.sender.timer.set_in(EXPIRE, 2.0 * self.tcp.msl)
         return 0
 
     def _is_acceptable(self, segment: Segment) -> bool:
-        if segment.flags & SYN or segment.ack > self.sender.next or self.phase == TIME_WAIT:
+        if segment.flags & SYN or segment.ack > self.sender.next:
             return False
         return self.receiver.is_acceptable(segment)
 
@@ -213,9 +204,7 @@ class Connection:
         return 0
 
     def _receive_reset(self, segment: Segment) -> None:
-        receiver = self.receiver
-        is_in_window = receiver.next <= segment.seq <= max(receiver.window_end, receiver.next) + 1
-        if is_in_window and self.phase != TIME_WAIT:  # RFC 1337
+        if self.receiver.is_acceptable(segment):
             self.end(REFUSED if self.phase == SYN_RECEIVED else RESET)
 
     def _receive_in_window(self, segment: Segment) -> i64:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components.calls import refusal
+from tickwire.components.calls import refusal, world_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
@@ -28,6 +28,7 @@ from tickwire.net.tcp.segment import (
 )
 from tickwire.net.tcp.socket import TcpSocket
 from tickwire.net.tcp.table import Table
+from tickwire.net.tcp.time_wait import TimeWait
 
 if TYPE_CHECKING:
     from tickwire.net.host import Host
@@ -123,7 +124,7 @@ class Tcp(Component):
 
     @property
     def sockets(self) -> list[TcpSocket]:
-        """The host's connections, those in TIME_WAIT included."""
+        """The host's open connections."""
         return [connection.socket for connection in self._table.connections.values()]
 
     def change(self, **parameters: Any) -> None:
@@ -147,13 +148,14 @@ class Tcp(Component):
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:
             owner: Any = self._owner
-            self.host = owner
+            self.host, self._table.time_wait = owner, TimeWait(world_of(self).scheduler)
 
     def _go_down(self, orderly: bool) -> None:
         for connection in list(self._table.connections.values()):
             if orderly and not connection.sender.is_fin_sent():
                 connection.reset_peer()
             connection.end(ABORTED if connection.socket.is_orphan else RESET)
+        self._table.time_wait.end_all()
 
 
 def check_control(owner: Component, choice: Any) -> None:

@@ -3,7 +3,6 @@
 A segment is resent with the bounds that it first had, so its record is all that the sender keeps.
 """
 
-from collections import deque
 from typing import Final
 
 from mypy_extensions import i64, mypyc_attr
@@ -39,6 +38,31 @@ class Sent:
 
 
 @mypyc_attr(serializable=True)
+class _Line:
+    """First in, first out. An empty deque takes 600 bytes, and most connections lose nothing."""
+
+    def __init__(self, records: list[Sent]) -> None:
+        self._records: list[Sent] = records
+        self._head: i64 = 0
+
+    def is_empty(self) -> bool:
+        return self._head == len(self._records)
+
+    def first(self) -> Sent:
+        return self._records[self._head]
+
+    def push(self, record: Sent) -> None:
+        self._records.append(record)
+
+    def pop(self) -> Sent:
+        record = self.first()
+        self._head += 1
+        if 2 * self._head >= len(self._records):
+            self._records, self._head = self._records[self._head :], 0
+        return record
+
+
+@mypyc_attr(serializable=True)
 class Scoreboard:
     """Finds losses as RFC 6675 does, and lost resends by the order of transmission.
 
@@ -57,8 +81,8 @@ class Scoreboard:
         self._head: i64 = 0
         self._judged: i64 = 0  # the first record that SACKs have not yet shown lost or delivered
         self._sacked_unjudged: i64 = 0
-        self._to_resend: deque[Sent] = deque()
-        self._resent: deque[Sent] = deque()
+        self._to_resend: _Line = _Line([])
+        self._resent: _Line = _Line([])
         self._transmissions: i64 = 0
         self._latest_delivered: i64 = 0
         self._delivered_tick: i64 = 0
@@ -76,14 +100,14 @@ class Scoreboard:
 
     def next_lost(self) -> Sent:
         """Return the segment to resend next. There must be one."""
-        while self._to_resend[0].fate != _LOST:
-            self._to_resend.popleft()
-        return self._to_resend[0]
+        while self._to_resend.first().fate != _LOST:
+            self._to_resend.pop()
+        return self._to_resend.first()
 
     def resend(self, now: i64) -> Sent:
         record = self.next_lost()
-        self._to_resend.popleft()
-        self._resent.append(record)
+        self._to_resend.pop()
+        self._resent.push(record)
         self.lost -= record.end - record.seq
         record.fate, record.is_resent = _IN_FLIGHT, True
         self._launch(record, now)
@@ -148,15 +172,15 @@ class Scoreboard:
                 self._lose(record)
 
     def find_lost_resends(self) -> None:
-        while self._resent:
-            record = self._resent[0]
+        while not self._resent.is_empty():
+            record = self._resent.first()
             overtaken_by = self._latest_delivered - record.number
             if record.fate == _IN_FLIGHT and overtaken_by < self._threshold:
                 break
-            self._lose(self._resent.popleft())
+            self._lose(self._resent.pop())
 
     def lose_first(self) -> None:
-        self._resent.clear()  # only SACKs can show a resend lost
+        self._resent = _Line([])  # only SACKs can show a resend lost
         self._lose(self.first())
 
     def lose_all(self) -> None:
@@ -164,8 +188,8 @@ class Scoreboard:
         outstanding = self._records[self._head :]
         for record in outstanding:
             self._lose(record)
-        self._resent.clear()
-        self._to_resend = deque([record for record in outstanding if record.fate == _LOST])
+        self._resent = _Line([])
+        self._to_resend = _Line([record for record in outstanding if record.fate == _LOST])
 
     def _launch(self, record: Sent, now: i64) -> None:
         self.in_flight += record.end - record.seq
@@ -194,7 +218,7 @@ class Scoreboard:
             record.fate = _LOST
             self.in_flight -= record.end - record.seq
             self.lost += record.end - record.seq
-            self._to_resend.append(record)
+            self._to_resend.push(record)
 
     def _index_of(self, seq: i64) -> i64:
         low = self._head

@@ -127,11 +127,9 @@ class TcpSocket:
             for data, size in pieces:
                 self.take(data, size)
             inbox.serve()
-        while self._held_hooks and not self.is_paused():
-            self._tell(self._held_hooks.pop(0))
-
-    def is_paused(self) -> bool:
-        return self._is_paused
+        hooks, self._held_hooks = self._held_hooks or [], None
+        for hook in hooks:
+            self._tell_after_data(hook)
 
     # With await
 

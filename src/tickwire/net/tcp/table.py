@@ -11,10 +11,11 @@ from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.ports import EPHEMERAL_PORTS, FIRST_EPHEMERAL_PORT
 from tickwire.net.tcp.congestion.choice import make_control
-from tickwire.net.tcp.connection import TIME_WAIT, Connection
+from tickwire.net.tcp.connection import Connection
 from tickwire.net.tcp.listener import TcpListener
-from tickwire.net.tcp.segment import ACK, RST, SYN, Segment
+from tickwire.net.tcp.segment import ACK, FIN, RST, SYN, Segment
 from tickwire.net.tcp.socket import TcpSocket
+from tickwire.net.tcp.time_wait import Key, Remnant, TimeWait
 from tickwire.net.tcp.usage import Usage
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ class Table:
 
     def __init__(self, tcp: Tcp) -> None:
         self.tcp: Tcp = tcp
-        self.connections: dict[tuple[Address, int], Connection] = {}
+        self.connections: dict[Key, Connection] = {}
+        self.time_wait: TimeWait
         self._listeners: dict[int, TcpListener] = {}
         self._latest: Connection | None = None
         self._ephemeral_count: i64 = 0
@@ -61,11 +63,14 @@ class Table:
             is_same = socket.remote_port == port and socket.local_port == local_port
             if is_same and socket.remote_address is address:
                 return connection
-        connection = self._latest = self.connections.get((address, port << 16 | local_port))
+        connection = self._latest = self.connections.get(_key(address, port, local_port))
         return connection
 
-    def forget(self, connection: Connection) -> None:
-        del self.connections[_key(connection.socket)]
+    def forget(self, connection: Connection, remnant: Remnant | None) -> None:
+        key = _key_of(connection.socket)
+        del self.connections[key]
+        if remnant is not None:
+            self.time_wait.keep(key, remnant, 2.0 * self.tcp.msl)
         self._latest = None
         self._sequence_floor = max(self._sequence_floor, connection.sender.next + 1)
 
@@ -86,12 +91,8 @@ class Table:
         if tcp._scope.is_traced:
             trace(tcp, "process", "", repr(segment))
         connection = self.find(segment.source, segment.source_port, segment.destination_port)
-        is_call = segment.flags & (SYN | ACK | RST) == SYN
-        if is_call and connection is not None and _gives_way(connection, segment):
-            connection.end()
-            connection = None
         if connection is None:
-            self._answer(segment, is_call)
+            self._answer(segment)
             return
         segment.consume(tcp)
         grown = connection.receive(segment)
@@ -103,15 +104,30 @@ class Table:
         if segment.flags & RST:
             return
         if segment.flags & ACK:
-            reset = Segment(self.tcp, segment.source, segment.ack, RST)
+            self._reply(segment, RST, segment.ack, 0)
         else:
-            reset = Segment(self.tcp, segment.source, 0, RST | ACK)
-            reset.ack = segment.end()
-        reset.source, reset.sent_tick = segment.destination, world_of(self.tcp).scheduler.now
-        reset.source_port, reset.destination_port = segment.destination_port, segment.source_port
-        self.send(reset)
+            self._reply(segment, RST | ACK, 0, segment.end())
 
-    def _answer(self, segment: Segment, is_call: bool) -> None:
+    def _reply(self, segment: Segment, flags: i64, seq: i64, ack: i64) -> None:
+        reply = Segment(self.tcp, segment.source, seq, flags)
+        reply.ack, reply.sent_tick = ack, world_of(self.tcp).scheduler.now
+        reply.source = segment.destination
+        reply.source_port, reply.destination_port = segment.destination_port, segment.source_port
+        self.send(reply)
+
+    def _answer(self, segment: Segment) -> None:
+        """Deal with a segment that has no connection."""
+        is_call = segment.flags & (SYN | ACK | RST) == SYN
+        key = _key(segment.source, segment.source_port, segment.destination_port)
+        remnant = self.time_wait.find(key)
+        # A new call may end TIME_WAIT (RFC 1122, 4.2.2.13), and a reset may not (RFC 1337).
+        if remnant is not None and not (is_call and segment.seq >= remnant.ack):
+            if segment.flags & FIN:
+                self.time_wait.keep(key, remnant, 2.0 * self.tcp.msl)
+            if segment.end() > segment.seq:
+                self._reply(segment, ACK, remnant.seq, remnant.ack)
+            segment.drop(self.tcp, "connection closed")
+            return
         listener = self._listeners.get(segment.destination_port) if is_call else None
         if listener is None or listener.address not in (None, segment.destination):
             segment.drop(self.tcp, "no connection")
@@ -126,7 +142,8 @@ class Table:
         control = make_control(self.tcp.congestion_control if choice is None else choice)
         socket.nagle_enabled = self.tcp.nagle_enabled
         connection = socket.connection = Connection(self, socket, control)
-        self.connections[_key(socket)] = connection
+        self.connections[_key_of(socket)] = connection
+        self.time_wait.end(_key_of(socket))  # safe, as sequence numbers only rise
         socket.usage.sockets[socket] = None
         return connection
 
@@ -142,18 +159,17 @@ class Table:
         )
 
     def _make_way(self, address: Address, port: i64, local_port: i64) -> bool:
-        """Return whether these ports are free, or only lingered in TIME_WAIT and are free now."""
+        """Return whether these ports are free, once any connection of an earlier life is reset."""
         connection = self.find(address, port, local_port)
-        if connection is not None and connection.is_leftover():
+        if connection is not None and connection.socket.is_orphan:
             connection.abort()
             return True
         return connection is None
 
 
-def _key(socket: TcpSocket) -> tuple[Address, int]:
-    return socket.remote_address, socket.remote_port << 16 | socket.local_port
+def _key(address: Address, port: i64, local_port: i64) -> Key:
+    return address, port << 16 | local_port
 
 
-def _gives_way(connection: Connection, syn: Segment) -> bool:
-    """A new call may end TIME_WAIT (RFC 1122, 4.2.2.13)."""
-    return connection.phase == TIME_WAIT and syn.seq >= connection.receiver.next
+def _key_of(socket: TcpSocket) -> Key:
+    return _key(socket.remote_address, socket.remote_port, socket.local_port)

@@ -31,6 +31,10 @@ class Usage:
             self._totals = Totals(self.application)
         return self._totals
 
+    def move_to(self, table: Table) -> None:
+        """Start afresh in a clone of the application, which is on another host."""
+        self.table, self.sockets, self.listeners = table, {}, []
+
     def forget(self, socket: TcpSocket) -> None:
         self.sockets.pop(socket, None)
         if socket.listener is not None:

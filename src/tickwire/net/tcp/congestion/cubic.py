@@ -55,11 +55,13 @@ class Cubic(NewReno):
     c: float
     fast_convergence: bool
     hystart: bool
+    reno_friendly: bool
     PARAMS: ClassVar[dict[str, Param]] = {
         "beta": Param(0.7, "", "the share of the window that a loss leaves", minimum=0, maximum=1),
         "c": Param(0.4, "", "the curve's steepness, in segments per second cubed", minimum=1e-9),
         "fast_convergence": Param(True, "", "whether a shrinking flow gives way sooner"),
         "hystart": Param(True, "", "whether a rising round-trip time ends the first slow start"),
+        "reno_friendly": Param(True, "", "whether it grows at least as fast as Reno would"),
     }
 
     def __init__(self, **parameters: Any) -> None:
@@ -96,7 +98,7 @@ class Cubic(NewReno):
         alpha = 1.0 if is_past_loss else 3.0 * (1.0 - self.beta) / (1.0 + self.beta)
         self._reno_window += alpha * self.mss * share
         t = feedback.now - self._epoch - self._k
-        if steepness * t * t * t + self.w_max < self._reno_window:
+        if self.reno_friendly and steepness * t * t * t + self.w_max < self._reno_window:
             self.cwnd = max(cwnd, self._reno_window)
         else:
             t += feedback.smoothed_rtt
