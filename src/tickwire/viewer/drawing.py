@@ -96,6 +96,16 @@ def brief(value: object) -> str:
     return value[:120] if isinstance(value, str) else names.brief(value)
 
 
+def css_color(color: Any) -> str | int:
+    """Take a CSS colour, three channels up to 1.0 or 255, or a number for one of a palette."""
+    if hasattr(color, "__index__"):
+        return abs(int(color))
+    if isinstance(color, tuple | list) and len(color) >= 3:
+        most = 1 if max(color[:3]) <= 1 else 255
+        return f"rgb({' '.join(f'{channel / most:.0%}' for channel in color[:3])})"
+    return brief(color)
+
+
 def family_of_data(data: object) -> str:
     """Tell kinds of message apart as users spell them: "ack 3", ("ack", 3) or Ack(3)."""
     head = data[0] if type(data) is tuple and data else data

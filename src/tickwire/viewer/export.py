@@ -8,7 +8,7 @@ from typing import Any
 
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
-from tickwire.viewer import inspector, readers
+from tickwire.viewer import editing, inspector, readers
 from tickwire.viewer.assets import PAGE, standalone_script
 from tickwire.viewer.history import trace_row
 from tickwire.viewer.page_state import changed, to_json
@@ -45,6 +45,7 @@ def export(session: Session, file: Path) -> None:
 def record(session: Session) -> dict[str, Any]:
     """Take a frame at each instant with events. If those are too many, space them evenly."""
     run = session.run
+    editing.start_if_waiting(run)
     frames, gap = [_frame(session)], 0
     size = len(run.world.components) + len(frames[0]["scenes"][""]["links"])
     most = max(_FEWEST_FRAMES, min(_MOST_FRAMES, _MOST_NODE_FRAMES // max(1, size)))

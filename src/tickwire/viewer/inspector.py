@@ -140,10 +140,13 @@ def _component(world: World, component: Component) -> list[Table]:
 
 
 def _info(component: Component) -> str:
+    """Leave out the lines for its own parameters, which have a table."""
     try:
-        return str(component.info())[:_MOST_TEXT]
+        lines = str(component.info())[:_MOST_TEXT].splitlines()
     except Exception as error:
         return f"info() raised {error!r}"
+    listed = tuple(f"{name} = " for name in component.parameters())
+    return "\n".join(line for line in lines if not line.startswith(listed))
 
 
 def _parameters(model: Model) -> list[Table]:

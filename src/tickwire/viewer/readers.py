@@ -12,7 +12,7 @@ from tickwire.rounds.clock import Clock
 from tickwire.rounds.node import Node
 from tickwire.simulation.display import Display
 from tickwire.viewer import hosts, radios, topologies, wires
-from tickwire.viewer.drawing import Drawing, Flight
+from tickwire.viewer.drawing import Drawing, Flight, brief, css_color
 
 _TYPICAL_FRAME_BITS = 4000
 
@@ -39,10 +39,13 @@ def is_down(component: Component) -> bool:
 
 def draw(drawing: Drawing) -> None:
     places = drawing.world.shared(Display).places
-    if places:
-        for number, member in enumerate(drawing.members):
-            if member.path in places:
-                drawing.places[number] = places[member.path]
+    for number, member in enumerate(drawing.members):
+        if places and member.path in places:
+            drawing.places[number] = places[member.path]
+        if (color := getattr(member, "color", None)) is not None:
+            drawing.colors[number] = color if type(color) is str else css_color(color)
+        if (label := getattr(member, "label", None)) is not None and not callable(label):
+            drawing.labels[number] = brief(label)
     for reader in (hosts, wires, radios, topologies):
         reader.draw(drawing)
 

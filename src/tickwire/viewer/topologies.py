@@ -16,7 +16,7 @@ from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node
 from tickwire.rounds.obstacles import Box, Disc, Obstacle, Wall
 from tickwire.rounds.topology import Topology
-from tickwire.viewer.drawing import Drawing, Edge, Flight, brief, family_of_data
+from tickwire.viewer.drawing import Drawing, Edge, Flight, brief, css_color, family_of_data
 
 # With more links than this, those that the model has not coloured are plain lines.
 _MOST_EDGES = 600
@@ -60,10 +60,6 @@ def draw(drawing: Drawing) -> None:
                 drawing.ranges[number] = node._communication_range
             if node._sensing_range:
                 drawing.sensing[number] = node._sensing_range
-            if (color := node.color) is not None:
-                drawing.colors[number] = color if type(color) is str else _color(color)
-            if (label := node.label) is not None:
-                drawing.labels[number] = brief(label)
             if node.icon_size != 10:
                 drawing.sizes[number] = float(node.icon_size) / 10
         _draw_links(drawing, clock, nodes, numbers)
@@ -136,7 +132,7 @@ def _draw_links(drawing: Drawing, clock: Clock, nodes: list[Node], numbers: list
 
 
 def _edge(link: Link) -> Edge:
-    color = None if link.color is None else _color(link.color)
+    color = None if link.color is None else css_color(link.color)
     width = float(link.width) * (1.4 if link.wired or color is not None else 0.75)
     label = () if link.get("label") is None else (brief(link.get("label")),)
     return Edge(*link.ends, label, link.directed, color=color, width=width, source=link)
@@ -150,16 +146,6 @@ def _outline(obstacle: Obstacle) -> dict[str, Any]:
         return {"xy": [left, top, right, top, right, bottom, left, bottom], "isSolid": True}
     points = obstacle.points if isinstance(obstacle, Wall) else []
     return {"xy": [coordinate for point in points for coordinate in point]}
-
-
-def _color(color: Any) -> str | int:
-    """Take a CSS colour, three channels up to 1.0 or 255, or a number for one of a palette."""
-    if hasattr(color, "__index__"):
-        return abs(int(color))
-    if isinstance(color, tuple | list) and len(color) >= 3:
-        most = 1 if max(color[:3]) <= 1 else 255
-        return f"rgb({' '.join(f'{channel / most:.0%}' for channel in color[:3])})"
-    return brief(color)
 
 
 def _names(message: Message) -> tuple[str, str]:

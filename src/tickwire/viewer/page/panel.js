@@ -66,10 +66,12 @@ function inspect(app) {
     row.style.paddingLeft = `${14 * depth}px`;
     return row;
   };
-  return [
-    showing(app, "tree", (rows) => rows.map(branch), { class: "tree" }),
-    showing(app, "details", (tables) => tables.map(table), { class: "details" }),
-  ];
+  const tree = showing(app, "tree", (rows) => rows.map(branch), { class: "tree" });
+  app.on(["selection"], () => {
+    const top = tree.querySelector(".selected")?.offsetTop;
+    if (top < tree.scrollTop || top > tree.scrollTop + tree.clientHeight - 22) tree.scrollTop = top - tree.clientHeight / 2;
+  });
+  return [tree, showing(app, "details", (tables) => tables.map(table), { class: "details" })];
 }
 
 function flows(app) {

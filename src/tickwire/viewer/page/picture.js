@@ -7,8 +7,11 @@ const FLASH_TIME = 450; // ms
 const LANE = 8; // how far beside its link a packet travels
 const MOST_DISCS = 150;
 const MOST_LABELS = 24;
+const FEW_FLIGHTS = 8;
 
 export class Picture {
+  #labelled = [];
+
   // `points` are the nodes' places on the canvas, as x and y in turn.
   constructor({ pen, width, height }, state, theme, camera, radius) {
     Object.assign(this, { pen, width, height, state, theme, camera, radius });
@@ -248,7 +251,11 @@ export class Picture {
     pen.stroke();
     pen.fill();
     pen.restore();
-    if (isSelected || (state.flights.length <= 6 && !state.air.length)) this.#text(shorten(flight.label, 24), x, y + 16, color, 11, 600);
+    const hasRoom = () => this.#labelled.every((other) => Math.abs(other.x - x) > 60 || Math.abs(other.y - y) > 14);
+    if (isSelected || (state.flights.length <= FEW_FLIGHTS && !state.air.length && hasRoom())) {
+      this.#labelled.push({ x, y });
+      this.#text(shorten(flight.label, 24), x, y + 16, color, 11, 600);
+    }
   }
 
   // What is too quick to see gets a moment of real time: a drop, a delivery between two frames.

@@ -42,8 +42,7 @@ export function stage(app, alerts) {
   });
   app.view = view;
   followPointer(app, view);
-  const footer = h("div", { class: "footer" }, actions(app), settings(app, view));
-  return h("div", { class: "stage" }, canvas, breadcrumbs(app), footer, alerts);
+  return h("div", { class: "stage" }, canvas, breadcrumbs(app), actions(app), settings(app, view), alerts);
 }
 
 // How far a node is from its nearest neighbour, going by a sample.
