@@ -138,3 +138,40 @@ def test_ctrl_c_from_python_finishes_the_event_and_the_run_can_go_on():
         sim.run()
     assert (log, raised.value.results.time) == (["whole"], 1)
     assert sim.run().time == 2
+
+
+def test_a_saved_fault_schedule_brings_its_seed_and_limit(folder):
+    tw.Faults(seed=8, until="4s").crash("2s", "server").save(folder / "faults.jsonl")
+    done = tickwire("run", "omnetpp.ini", "--faults", "faults.jsonl", cwd=folder)
+    assert "Seed 8" in done.stdout
+    saved = tw.read_results(folder / "results" / "General-0")
+    assert (saved.time, saved.outages.rows()) == (4, [("server", 2, None)])
+    given = ["--faults", "faults.jsonl", "--until", "3", "--repeats", "2", "-o", "study"]
+    tickwire("run", "omnetpp.ini", *given, cwd=folder)
+    study = tw.read_results(folder / "study")
+    assert (study.table.select("seed", "time").rows(), len(study.outages)) == ([(8, 3), (9, 3)], 2)
+
+
+def test_debug_output_and_blocked_tasks_are_shown(tmp_path):
+    (tmp_path / "model.py").write_text(
+        "import tickwire as tw\n"
+        "class Waiter(tw.Component):\n"
+        "    async def on_start(self):\n"
+        "        self.debug('about to wait')\n"
+        "        await self.add_port('in').receive()\n"
+        "def build(seed):\n"
+        "    sim = tw.Simulation(seed)\n"
+        "    sim.add('waiter', Waiter())\n"
+        "    return sim\n"
+    )
+    done = tickwire("run", "model.py", "--debug", "waiter", cwd=tmp_path)
+    assert "about to wait" in done.stdout + done.stderr
+    assert "waiter" in done.stdout.partition("Blocked for good")[2]
+    assert "Blocked for good" in str(tw.read_results(tmp_path / "results" / "model"))
+
+
+def test_ownership_is_checked_on_request(tmp_path):
+    work = "data = []; self.add_port('out').connect_to(self.add_port('in'), delay=1)"
+    work += "; self.port('out').send(data); data.append(1)"
+    assert run_model(tmp_path, work).returncode == 0
+    assert "worker" in run_model(tmp_path, work, "--check-ownership").stderr

@@ -12,7 +12,7 @@ import polars as pl
 import psutil
 import pytest
 from study_models import background, started, wait_for, write_gated
-from support import REFERENCE, python, tickwire
+from support import REFERENCE, ROOT, python, tickwire
 
 import tickwire as tw
 
@@ -240,3 +240,29 @@ def test_a_failed_run_comes_with_a_command_that_fails_the_same_way(ini):
     assert again.returncode == 2
     assert again.stderr.splitlines()[-1] in done.stderr
     assert len(tw.read_results("results/Sizes.study").failures) == 4
+
+
+def test_of_the_python_files_beside_an_ini_file_only_the_models_count(folder):
+    def run():
+        return tickwire("run", "omnetpp.ini", "-c", "TicToc", "--until", "3", "--repeats", "2")
+
+    shutil.copytree(ROOT / "examples" / "tictoc", folder, dirs_exist_ok=True)
+    assert run().returncode == 0
+    edit(folder / "dice.py", "eyes", "pips")
+    assert "2 were there already" in run().stdout
+    edit(folder / "tictoc.py", "import", "import ")
+    assert "changed since the stored runs: tictoc.py" in run().stderr
+
+
+def test_a_failed_run_is_tried_again_and_its_traceback_ties_the_study_to_nothing(folder):
+    edit(
+        folder / "dice.py",
+        "    sim = tw",
+        "    assert seed < 2 or os.environ.get('FIXED')\n    sim = tw",
+    )
+    done = tickwire(*DICE)
+    assert (done.returncode, "assert seed < 2" in done.stderr) == (1, True)
+    assert "To repeat it: tickwire run dice.py --until=20s --seed 2 --set sides=4" in done.stderr
+    edit(folder / "dice.py", "import os", "# A remark.\nimport os")
+    assert "4 were there already" in tickwire(*DICE, FIXED="yes").stdout
+    assert tw.read_results("results").failures == []

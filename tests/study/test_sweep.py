@@ -223,3 +223,18 @@ def test_parameters_keep_their_names_and_odd_values_stay_apart(tmp_path):
     assert len(tw.read_results(tmp_path)) == len(values)
     assert study.table["time_result"].to_list() == [2.0] * len(values)
     assert "'=1+1" in pl.read_csv(study.folder / "runs.csv")["time"].to_list()
+
+
+def test_each_run_has_a_capture_of_its_own(tmp_path, monkeypatch):
+    def build(seed, file="client.pcapng"):
+        net = lossy(seed, 5)
+        net.capture("client", file)
+        return net
+
+    monkeypatch.chdir(tmp_path)
+    study = tw.sweep(build, repeats=2, until=0.1, output="results")
+    assert not (tmp_path / "client.pcapng").exists()
+    for seed, stored in enumerate(sorted((study.folder / "captures").iterdir())):
+        direct = build(seed, f"{seed}.pcapng").run(until=0.1)
+        assert stored.read_bytes() == (tmp_path / f"{seed}.pcapng").read_bytes()
+    assert study[1].series.equals(direct.series)

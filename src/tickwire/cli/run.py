@@ -1,5 +1,6 @@
 """Makes one run: trace, progress, report and files."""
 
+import os
 from typing import NamedTuple
 
 from tickwire.cli.failures import say
@@ -15,7 +16,7 @@ from tickwire.results.stored import point_text
 from tickwire.simulation.interrupt import Interrupted
 from tickwire.study.arrangements import Arrangements
 from tickwire.study.model_file import Job
-from tickwire.study.task import Procedure
+from tickwire.study.task import Procedure, recorders_of
 
 
 class Watching(NamedTuple):
@@ -32,6 +33,8 @@ def run_job(job: Job, procedure: Procedure, arrangements: Arrangements, watching
     sim, output = job.sim, arrangements.output
     assert output is not None
     procedure.prepare(job)
+    for recorder in recorders_of(job):
+        recorder.overwrite |= arrangements.overwrite
     _announce(job, watching)
     sim.initialize()
     with writing_to(output):
@@ -64,6 +67,8 @@ def _announce(job: Job, watching: Watching) -> None:
         if pattern is not None and not any(map(path_pattern(pattern).match, components)):
             hint = did_you_mean(pattern, components)
             raise InputError(f"no component matches {pattern!r}", Place(option), hint)
+    if watching.debug is not None:
+        job.sim.debug(watching.debug)
     if watching.trace is not None:
         job.sim.trace(watching.trace)
         print(HEADING)
@@ -86,4 +91,5 @@ def _deliver(results: Results, job: Job, arrangements: Arrangements, watching: W
         if watching:
             print()
         show(report(results))
-    print(f"Saved {' and '.join(map(str, paths))}", end="\n\n")
+    captures = [os.path.relpath(each.file) for each in recorders_of(job) if each.file]
+    print(f"Saved {' and '.join([*map(str, paths), *captures])}", end="\n\n")

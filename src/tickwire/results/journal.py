@@ -57,7 +57,9 @@ def failures_of(folder: Path) -> list[Failure]:
 
 def path_of(folder: Path, file: str) -> Path:
     """Return where a run's file belongs. OMNeT++'s tools look for theirs beside the study."""
-    return (folder.parent if file.endswith(omnetpp_reader.SUFFIXES) else folder / "series") / file
+    if file.endswith(omnetpp_reader.SUFFIXES):
+        return folder.parent / file
+    return folder / ("captures" if file.endswith(".pcapng") else "series") / file
 
 
 def earlier_folders(folder: Path) -> list[Path]:
@@ -79,7 +81,7 @@ def _load(folder: Path, study_id: str, line: dict[str, Any], owner: object) -> R
     series = SavedSeries(None)
     for file in line["files"]:
         path = folder / file if (folder / file).exists() else path_of(folder, file)
-        if path.suffix != ".sca":
+        if path.suffix in (".parquet", ".csv", ".vec"):
             series = SavedSeries(partial(_open_series, path, details["series_units"], owner))
     return stored.assemble(line | details, details["tables"], series)
 

@@ -21,6 +21,8 @@ INET_NAMES: dict[str, dict[str, str | None]] = {
     "PppInterface": {"transmitted": "txPk"},
 }
 _INET_SUBMODULES = {"PppInterface": ".ppp"}
+_INET_3_APPLICATION = re.compile(r"\.(udp|tcp)App\[\d+\]$")
+_INET_3_NAMES = {"packetSent": "sentPk", "packetReceived": "rcvdPk"}
 _INET_DROPS = {"queue full": "droppedPacketsQueueOverflow"}
 _PACKET_COUNTERS = {"packet_sent", "packet_received"}
 
@@ -69,6 +71,8 @@ class _Names:
         for model in self._models.get(path, ()):
             name = INET_NAMES.get(model, {}).get(statistic, name)
             module += _INET_SUBMODULES.get(model, "")
+        if name is not None and _INET_3_APPLICATION.search(path):
+            name = _INET_3_NAMES.get(name, name)
         return None if name is None else f"{_quoted(module)} {_quoted(name + suffix)}"
 
 

@@ -28,8 +28,8 @@ _LENGTHS |= {"scalar": 4, "vector": 4}
 _BODY = {"scalar", "statistic", "vector", "par"}
 _UNUSED = {"config", "param", "bin", "file"}
 _UNITLESS_FIELDS = {"count", "weights", "sqrsum", "sqrSumWeights", "weightedSqrSum"}
-_NUMBER = r"[-+]?(?:[\d.]+(?:[eE][-+]?\d+)?|(?i:inf|nan))"
-_SAMPLE = rf"^\s*(?<id>\d+)\s+(?:\d+\s+)?(?<time>{_NUMBER})\s+(?<value>{_NUMBER})\s*$"
+_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|nan))"
+_SAMPLE = rf"^\s*(?<id>\d+)\s+(?<event>-?\d+\s+)?(?<time>{_NUMBER})\s+(?<value>{_NUMBER})\s*$"
 
 
 def read(file: Path) -> list[StoredRun]:
@@ -120,27 +120,31 @@ def open_vectors(file: Path, run: str | None = None) -> tuple[pl.LazyFrame, dict
     import polars as pl
 
     declarations = list(_declarations(file))
-    labels, units, lines = [], {}, [0]
+    labels: list[tuple[object, ...]] = []
+    units, lines, name = {}, [0], ""
     for place, (keyword, *words) in _entries(declarations, run):
         if keyword == "vector":
             if words[3:] not in ([], ["TV"], ["ETV"]) or not words[0].isdecimal():
                 raise InputError("a vector needs a number, and the columns TV or ETV", place)
-            labels.append(words[:3])
+            labels.append((*words[:3], words[3:] == ["ETV"]))
             lines.append(place.line or 0)
+            name = words[2]
         elif keyword == "attr" and words[0] == "unit" and labels:
-            units[labels[-1][2]] = words[1]
+            units[name] = words[1]
     # Another run in the same file may use the same numbers.
     starts = [place.line or 0 for place, line in declarations if _keyword(line) == "run"]
     end = min((line for line in starts if line > lines[-1]), default=math.inf)
-    names = pl.LazyFrame(labels, dict.fromkeys(["id", "component", "name"], str), orient="row")
-    rows = (
+    schema = {"id": str, "component": str, "name": str, "has_event": bool}
+    samples = (
         _scan_lines(file)
         .filter(pl.col("number").is_between(min(lines[1:], default=0), end))
-        .select(pl.col("line").str.extract_groups(_SAMPLE).struct.unnest())
-        .join(names, "id", maintain_order="left")
-        .select("component", "name", pl.col("time", "value").cast(float))
+        .with_columns(pl.col("line").str.extract_groups(_SAMPLE).struct.unnest())
+        .join(pl.LazyFrame(labels, schema, orient="row"), "id", maintain_order="left")
     )
-    return rows, units
+    misfits = samples.filter(pl.col("event").is_not_null() != pl.col("has_event"))
+    for number, line in misfits.select("number", "line").head(1).collect(engine="streaming").rows():
+        raise _not_understood(Place(str(file), number), line)
+    return samples.select("component", "name", pl.col("time", "value").cast(float)), units
 
 
 def _entries(lines: Iterable[tuple[Place, str]], run: str | None) -> Iterator[Entry]:
@@ -157,9 +161,13 @@ def _entries(lines: Iterable[tuple[Place, str]], run: str | None) -> Iterator[En
 def _words(place: Place, line: str) -> list[str]:
     words = [bare or _unescaped(quoted) for quoted, bare in _TOKEN.findall(line)]
     if len(words) < _LENGTHS.get(words[0], math.inf):
-        hint = "Was the file cut short, or edited?"
-        raise InputError(f"cannot understand {line.strip()[:60]!r}", place, hint)
+        raise _not_understood(place, line)
     return words
+
+
+def _not_understood(place: Place, line: str) -> InputError:
+    hint = "Was the file cut short, or edited?"
+    return InputError(f"cannot understand {line.strip()[:60]!r}", place, hint)
 
 
 def _unescaped(text: str) -> str:

@@ -30,7 +30,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1
 th, td { padding: 0.2rem 0.7rem; border-bottom: 1px solid #e5e5e5; }
 th { border-bottom-color: #222; }
 figure { display: inline-block; vertical-align: top; margin: 0 1rem 1.5rem 0; }
-figure img { height: 19rem; max-width: 100%; object-fit: contain; }
+figure img { height: 17.5rem; max-width: 100%; object-fit: contain; }
 figcaption { color: #666; font-size: 0.85rem; }
 pre { background: #f6f6f6; padding: 1rem; overflow-x: auto; }
 """

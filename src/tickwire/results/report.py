@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 from collections import Counter
@@ -66,7 +67,7 @@ def study_report(study: StudyResults, metrics: Sequence[str] = ()) -> Renderable
         for point, count in counts.items()
     )
     parts: list[RenderableType] = [
-        _table(study.varied, ["runs", *metrics], *_first(rows, _MAX_POINTS))
+        _table(study.varied, ["runs", *metrics], *_first(rows, _MAX_POINTS), gap=3)
     ]
     if metrics and any(count > 1 for count in counts.values()):
         parts += ["", "Each figure is a mean, with half the width of its 95% confidence interval."]
@@ -134,12 +135,14 @@ def _scalars(results: Results) -> Table:
     return _table(["component", "scalar"], ["value"], rows, len(results.rows.scalars[0]))
 
 
-def _table(texts: list[str], numbers: list[str], rows: list[list[str]], total: int) -> Table:
+def _table(
+    texts: list[str], numbers: list[str], rows: list[list[str]], total: int, gap: int = 1
+) -> Table:
     table = Table(
         *(Column(Text(heading), overflow="fold") for heading in texts),
         *(Column(Text(heading), justify="right", no_wrap=True) for heading in numbers),
         box=None,
-        padding=(0, 1, 0, 0),
+        padding=(0, gap, 0, 0),
         pad_edge=False,
     )
     for row in rows:
@@ -158,5 +161,10 @@ def _with_error(interval: Interval, unit: str) -> str:
     if interval.mean is None or interval.high is None:
         return scaled(interval.mean, unit)
     prefix, size = prefix_for(interval.mean, unit)
-    mean, error = digits(interval.mean / size), digits((interval.high - interval.mean) / size, 2)
-    return f"{mean} \N{PLUS-MINUS SIGN} {error} {prefix}{unit}".rstrip()
+    mean, error = interval.mean / size, (interval.high - interval.mean) / size
+    if 1e-7 < error < math.inf:  # two digits of the error, and the mean as far as those go
+        decimals = max(0, 1 - math.floor(math.log10(error)))
+        texts = f"{mean:,.{decimals}f}", f"{error:,.{decimals}f}"
+    else:
+        texts = digits(mean), digits(error, 2)
+    return f"{texts[0]} \N{PLUS-MINUS SIGN} {texts[1]} {prefix}{unit}".rstrip()

@@ -139,7 +139,9 @@ class SavedSeries:
         yield from rows.select("series", "time", "value").collect_batches()
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        yield self.scan().clear().collect()
+        import polars as pl
+
+        yield pl.DataFrame(schema=SERIES_SCHEMA)
         yield from self.scan().collect_batches()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError, did_you_mean
-from tickwire.results.frames import SCHEMAS, SERIES_SCHEMA, columns_of, frame
+from tickwire.results.frames import SCHEMAS, SERIES_SCHEMA, columns_of, frame, lazy
 from tickwire.results.journal import Failure
 from tickwire.results.metrics import FLOW_FIGURES, scalar_metric
 from tickwire.results.parameters import beside, column, order
@@ -137,15 +137,14 @@ class StudyResults:
         """Return every run's series. Only what a query asks for is held in memory."""
         import polars as pl
 
-        keys = self._keys
-        own = [pl.col(name).alias(beside(keys.columns, name)) for name in SERIES_SCHEMA]
-        scans = [
-            results.scan_series().select(
-                *(pl.lit(key[row], key.dtype).alias(key.name) for key in keys), *own
-            )
-            for row, results in enumerate(self)
-        ]
-        return pl.concat(scans) if scans else pl.LazyFrame(schema=SERIES_SCHEMA)
+        def frames() -> Iterator[pl.DataFrame]:
+            for row, results in enumerate(self):
+                for own in results.rows.series.frames():
+                    if len(own):
+                        yield self._after_keys(pl.repeat(row, len(own), eager=True), own)
+
+        # Not a concatenation of scans, whose planning takes quadratic time.
+        return lazy(frames, self._after_keys([], pl.DataFrame(schema=SERIES_SCHEMA)).schema)
 
     def values(self, metric: Metric) -> list[float | None]:
         """Return a metric for each row of `table`, with None where a run lacks it."""
@@ -278,8 +277,8 @@ class StudyResults:
                 rows, columns = [], [[] for _ in columns]
         yield self._after_keys(rows, frame(table, columns))
 
-    def _after_keys(self, rows: list[int], own: pl.DataFrame) -> pl.DataFrame:
-        keys = self._keys[rows] if rows else self._keys.clear()
+    def _after_keys(self, rows: list[int] | pl.Series, own: pl.DataFrame) -> pl.DataFrame:
+        keys = self._keys[rows] if len(rows) else self._keys.clear()
         return keys.hstack(own.rename(lambda name: beside(keys.columns, name)))
 
     def _joined(self, table: str) -> pl.DataFrame:

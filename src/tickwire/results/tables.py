@@ -59,9 +59,16 @@ def read(folder: Path) -> stored.StoredRun:
 
 
 def _load(folder: Path, saved: dict[str, Any]) -> Results:
+    import polars as pl
+
     tables: dict[str, Any] = {}
     for table, schema in SCHEMAS.items():
-        rows = _scan(folder / f"{table}.{saved['format']}", schema).collect()
+        file = folder / f"{table}.{saved['format']}"
+        try:
+            rows = _scan(file, schema).collect()
+        except pl.exceptions.PolarsError as error:
+            problem = f"it is damaged: {str(error).splitlines()[0]}"
+            raise InputError(problem, Place(str(file)), "Run it again") from None
         tables[table] = [column.to_list() for column in rows]
     series = partial(open_series, folder / f"series.{saved['format']}", saved["series_units"])
     return stored.assemble(saved, tables, SavedSeries(series))

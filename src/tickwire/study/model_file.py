@@ -10,7 +10,7 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -67,20 +67,17 @@ def open_file(
     settings: Iterable[str] = (),
     *,
     faults: str | os.PathLike[str] | None = None,
-    ned_path: Iterable[str | os.PathLike[str]] = (),
+    ned_path: Sequence[str] = (),
 ) -> ModelFile:
     """Read FILE as `tickwire run` does, with its `-c`, `--set`, `--faults` and `--ned-path`."""
     path = Path(file)
     if not path.is_file():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
         raise InputError("there is no such file", Place(str(path)), "" if path.is_dir() else hint)
-    values = dict(split_setting(setting) for setting in settings)
-    folders = [part for item in ned_path for part in re.split(r";|:(?!\\)", str(item)) if part]
-    if path.suffix == ".py" and (config or folders):
+    if path.suffix == ".py" and (config or ned_path):
         problem = f"{'-c chooses from' if config else '-n goes with'} an ini file"
         raise InputError(problem, hint="Pass parameters with --set")
-    if folders:
-        values["ned-path"] = ";".join(str(Path(folder).absolute()) for folder in folders)
+    values = ini_settings(settings, ned_path)
     source = (
         PythonFile(path, values) if path.suffix == ".py" else ScenarioFile(path, config, values)
     )
@@ -160,6 +157,15 @@ def call_build(build: Callable[..., Any], seed: int, parameters: Mapping[str, An
         hint = "Return the network, topology or simulation"
         raise InputError(f"build() returned {model!r}", _place(build), hint)
     return model
+
+
+def ini_settings(settings: Iterable[str] | None, ned_path: Iterable[str] | None) -> dict[str, str]:
+    """Return the ini lines that `--set` and `--ned-path` stand for."""
+    lines = dict(map(split_setting, settings or []))
+    folders = [name for names in ned_path or [] for name in re.split(f"[;{os.pathsep}]", names)]
+    if folders:
+        lines["ned-path"] = ";".join(str(Path(name).absolute()) for name in folders if name)
+    return lines
 
 
 def split_setting(setting: str, option: str = "--set") -> tuple[str, str]:

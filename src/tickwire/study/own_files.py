@@ -6,6 +6,7 @@ import os
 import site
 import sys
 import sysconfig
+import traceback
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,14 @@ def release_digest() -> str:
     return f"{tickwire.__version__} {digest} {sys.implementation.cache_tag}"
 
 
+def _is_only_looked_at() -> bool:
+    """Tell whether source is opened for a traceback, or to look for a class, and not to be run."""
+    callers = (
+        frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+    return any(name in ("linecache", "tickwire.scenario.source") for name in callers)
+
+
 class Watcher:
     """Notes each of the user's files that this process reads. It cannot be removed again."""
 
@@ -85,7 +94,7 @@ class Watcher:
         if name.endswith(".pyc") and "__pycache__" in name:
             name = importlib.util.source_from_cache(name)
         path = Path(os.path.abspath(name))  # noqa: PTH100, as it drops each ".."
-        if not is_own(str(path)):
+        if not is_own(str(path)) or (path.suffix == ".py" and _is_only_looked_at()):
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self._written.add(path)

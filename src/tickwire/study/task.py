@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
 from tickwire.results import journal, omnetpp, tables
-from tickwire.results.files import writing_to
+from tickwire.results.files import file_name, writing_to
 from tickwire.results.metrics import figures_of
 from tickwire.results.parameters import quantity
 from tickwire.results.results import Results
@@ -40,9 +40,12 @@ class Procedure(NamedTuple):
     check_ownership: bool = False
 
     def prepare(self, job: Job) -> None:
+        job.sim.resettable = False
         apply_faults(self.faults, job.model)
         if self.until is not None and not callable(self.until):
             job.sim.time_limit = self.until
+        if self.check_ownership:
+            job.sim.check_ownership = True
 
     def options(self) -> list[str]:
         """Return the options of `tickwire run` that ask for this."""
@@ -112,16 +115,28 @@ def build(recipe: Recipe, task: Task) -> Job:
     return job
 
 
+def recorders_of(job: Job) -> list[Any]:
+    return [part for part in job.sim.world.components.values() if hasattr(part, "pcap_file")]
+
+
+def direct_output(task: Task, job: Job, folder: Path) -> None:
+    """Have series and captures written to `folder`, so that no two runs share a file."""
+    with writing_to(folder):
+        job.sim.stream_series(folder)
+    for recorder in recorders_of(job):
+        recorder.overwrite = True  # what an attempt that was killed has left
+        recorder._file.wanted = folder / f"{task.name}-{file_name(recorder.path)}.pcapng"
+
+
 def conclude(
     recipe: Recipe, task: Task, job: Job, results: Results, folder: Path
 ) -> tuple[dict[str, Any], bytes]:
     """Write a run's files into `folder`, and return its line and its details."""
     measured, measured_units = recipe.procedure.measured(job, results)
     with writing_to(folder):
-        files = {
-            name: (folder / name).stat().st_size
-            for name in _write(recipe, task, job, results, folder)
-        }
+        names = _write(recipe, task, job, results, folder)
+        names += [recorder.file.name for recorder in recorders_of(job) if recorder.file]
+        files = {name: (folder / name).stat().st_size for name in names}
     line = {
         "name": task.name,
         "parameters": task.parameters,

@@ -18,11 +18,10 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from tickwire.kernel.errors import InputError
-from tickwire.results.files import writing_to
 from tickwire.study.failures import describe
 from tickwire.study.own_files import Watcher, release_digest
 from tickwire.study.packing import mirrored, relocated, unpack
-from tickwire.study.task import Outcome, Task, build, conclude
+from tickwire.study.task import Outcome, Task, build, conclude, direct_output
 
 _ENDLESS = "note: there is no time limit, so the runs may never end. until or --until sets one."
 
@@ -104,8 +103,7 @@ def _perform(
         return None, b""
     if request.task.repetition == 0 and recipe.procedure.is_endless(job):
         _say_once(_ENDLESS)  # at once, since the outcome may never come
-    with writing_to(request.folder):
-        job.sim.stream_series(request.folder)
+    direct_output(request.task, job, request.folder)
     return conclude(recipe, request.task, job, recipe.procedure.run(job), request.folder)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tickwire.cli.failures import exit_statuses
+from tickwire.cli.ini_options import NedPath
 from tickwire.study.arrangements import MAX_REPEATS, Arrangements
 
 _STUDY = "Studies"
@@ -44,10 +45,7 @@ def run(
             help="An ini line that goes before the file's, or a parameter of build().",
         ),
     ] = None,
-    ned_path: Annotated[
-        list[str] | None,
-        typer.Option("--ned-path", "-n", metavar="DIR", help="A further folder with NED files."),
-    ] = None,
+    ned_path: NedPath = None,
     faults: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A saved fault schedule, with its seed and time limit."),
@@ -121,6 +119,20 @@ def run(
             rich_help_panel=_WATCH,
         ),
     ] = None,
+    debug: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATTERN", help="Print these components' debug output.", rich_help_panel=_WATCH
+        ),
+    ] = None,
+    check_ownership: Annotated[
+        bool,
+        typer.Option(
+            "--check-ownership",
+            help="Catch a sender that changes data under way.",
+            rich_help_panel=_WATCH,
+        ),
+    ] = False,
 ) -> None:
     """Run a scenario, print its flows and save its results.
 
@@ -136,7 +148,7 @@ def run(
         choice = Choice(
             file, config, runs, seed, settings or [], vary or [], repeats, ned_path or [], faults
         )
-        procedure = Procedure(time_from(until, "--until"), rounds)
+        procedure = Procedure(time_from(until, "--until"), rounds, check_ownership=check_ownership)
         shares = precision_from(precision or [])
         arrangements = Arrangements(
             output, format.value, overwrite, jobs, cluster, files or [], shares, max_repeats
@@ -145,5 +157,5 @@ def run(
             choice,
             procedure,
             arrangements,
-            Watching(trace_only or ("**" if trace else None), None),
+            Watching(trace_only or ("**" if trace else None), debug),
         )

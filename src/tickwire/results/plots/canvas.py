@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import Formatter, LogLocator, NullFormatter
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.results.files import writing_to
@@ -49,6 +49,25 @@ class Plot(Figure):
         picture = io.BytesIO()
         self.savefig(picture, format="png", dpi=110)
         return picture.getvalue()
+
+
+class _Scaled(Formatter):
+    """Spells ticks in a multiple of their unit; on a linear axis all with as many decimals."""
+
+    def __init__(self, size: float) -> None:
+        self._size = size
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return f"{x / self._size + 0.0:,.9g}"
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        sizes = [value / self._size for value in values]
+        if len(sizes) > 1 and isinstance(self.axis, Axis) and self.axis.get_scale() == "linear":
+            slack = abs(sizes[1] - sizes[0]) / 1000
+            for decimals in range(9):
+                if all(abs(round(size, decimals) - size) < slack for size in sizes):
+                    return [f"{size:z,.{decimals}f}" for size in sizes]
+        return [self(value) for value in values]
 
 
 @contextmanager
@@ -92,8 +111,7 @@ def label_axis(axis: Axis, name: str, unit: str) -> None:
     shown = prefix.replace("u", "\N{MICRO SIGN}") + _UNIT_NAMES.get(unit, unit)
     name = name if ":" in name or "." in name else name.replace("_", " ")
     axis.set_label_text(verbatim(f"{name} ({shown})" if unit else name))
-    # Rounding keeps a tick at zero from showing as 1e-17.
-    axis.set_major_formatter(FuncFormatter(lambda at, _: f"{round(at / size, 12) + 0.0:,.9g}"))
+    axis.set_major_formatter(_Scaled(size))
     if axis.get_scale() == "log":
         low, high = axis.get_data_interval()
         axis.set_minor_formatter(NullFormatter())

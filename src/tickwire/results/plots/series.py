@@ -22,6 +22,7 @@ from tickwire.results.study import StudyResults
 
 THROUGHPUT = "throughput"
 _SOURCES = {THROUGHPUT: "packet_received", "delay": "end_to_end_delay"}
+_OTHER_SPELLINGS = {"packet_received": ["rcvdPk"], "end_to_end_delay": ["rcvdPkLifetime"]}
 _TITLES = {"cwnd": "congestion window", "end_to_end_delay": "delay", "tcp_rtt": "round-trip time"}
 _WINDOWS = 100
 _MOST_WINDOWS = 1_000_000
@@ -52,7 +53,7 @@ def labels_of(results: Results) -> list[tuple[str, str]]:
 
 def fitting(labels: list[tuple[str, str]], name: str) -> list[tuple[str, str]]:
     """Return the labels with this name: in our spelling or INET's, numbered or not."""
-    names = "|".join(map(re.escape, {name, camel_case(name)}))
+    names = "|".join(map(re.escape, [name, camel_case(name), *_OTHER_SPELLINGS.get(name, [])]))
     pattern = re.compile(rf"({names})(\[\d+\])?(:vector.*)?")
     return [label for label in labels if pattern.fullmatch(label[1])]
 

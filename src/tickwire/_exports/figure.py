@@ -1,0 +1,3 @@
+from tickwire.viewer.figure import plot_topology
+
+__all__ = ["plot_topology"]
