@@ -14,8 +14,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["tickwire.scenario"]):
-    from tickwire import InputError
+    from tickwire.kernel.errors import InputError, Place
     from tickwire.scenario import Scenario, limits
+    from tickwire.scenario.ned import parse_expression, parse_ned
+    from tickwire.scenario.xmldoc import parse_xml
 
 HERE = Path(__file__).parent
 CPU_SECONDS = 3
@@ -24,12 +26,13 @@ SAMPLES = [*(HERE.parent / "reference").rglob("*"), *(HERE.parents[1] / "example
 NED = """
 import inet.**;
 network Net {
-    parameters: volatile double x @unit(s) = default(1s); object o = default(1); int n = default(2);
+    parameters: int n = default(2);
     submodules:
         configurator: Ipv4NetworkConfigurator; manager: ScenarioManager;
         a: StandardHost; b: StandardHost;
     connections: a.pppg++ <--> { datarate = 1Mbps; } <--> b.pppg++;
 }"""
+BARE_NED = "network Net { volatile double x @unit(s); object o; int n = 2; }"
 APPLICATION = """*.a.numApps = 1
 **.app[0].typename = "UdpBasicApp"
 **.destAddresses = "b"
@@ -65,9 +68,23 @@ def files_for(text):
     if TARGET == "ini":
         return ned, "network = Net\n" + text
     if TARGET == "expression":
-        return ned, f"{ini}*.o = {text}\n*.x = {text}\n"
+        return BARE_NED, f"network = Net\n*.o = {text}\n*.x = {text}\n"
     (FOLDER / "s.xml").write_text(text, encoding="utf-8")
     return ned, ini + '*.manager.script = xmldoc("s.xml")'
+
+
+def build(text):
+    # Most inputs end at the parser, which is far quicker without the rest.
+    if TARGET == "ned":
+        parse_ned(text, "")
+    elif TARGET == "expression":
+        parse_expression(text)
+    elif TARGET == "script":
+        parse_xml(text, Place(""))
+    for name, content in zip(["net.ned", "omnetpp.ini"], files_for(text), strict=True):
+        (FOLDER / name).write_text(content, encoding="utf-8")
+    config = re.search(r"\[Config (\w+)", text)
+    Scenario(FOLDER / "omnetpp.ini", config and config[1]).runs("0")[0].build()
 
 
 def too_slow(*_):
@@ -76,12 +93,9 @@ def too_slow(*_):
 
 def try_one(data):
     text = data.decode("utf-8", "replace")
-    for name, content in zip(["net.ned", "omnetpp.ini"], files_for(text), strict=True):
-        (FOLDER / name).write_text(content, encoding="utf-8")
-    config = re.search(r"\[Config (\w+)", text)
     signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
     try:
-        Scenario(FOLDER / "omnetpp.ini", config and config[1]).runs("0")[0].build()
+        build(text)
     except InputError as error:
         str(error)
     except Exception as error:

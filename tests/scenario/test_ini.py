@@ -209,3 +209,8 @@ def test_a_bad_ini_file_is_refused_with_line_and_cause(project, ini, message):
 )
 def test_bad_sections_are_refused(project, ini, message):
     assert message in project.refusal(ini, config="A")
+
+
+def test_a_loaded_network_ends_at_its_wall_time_limit(project):
+    net = project.build("cpu-time-limit = 1ms\nsim-time-limit = 10d")
+    assert net.run().reason == "wall time limit reached"

@@ -26,14 +26,13 @@ class Builder:
         self.reader = reader
         self.hops = Hops(elaborator, self.reader)
         self.parts: dict[Module, Part] = {}  # the nodes and global modules
-        self.refused: set[Module] = set()
         self.interfaces: dict[Gate, Part] = {}
         self.ports: dict[Gate, Port] = {}  # of users' own modules
         self.links: dict[Gate, Any] = {}
         self.joining_steps: list[Step] = []
         self.script_holders: list[Module] = []
         self.placed: list[tuple[Any, dict[str, Place]]] = []
-        self.shared: dict[type, Any] = {}  # what the rows of one area gather, by its class
+        self.shared: dict[object, Any] = {}  # what the rows of one area gather
         self._later: list[tuple[Callable[..., object], tuple[Any, ...]]] = []
 
     def later(self, action: Callable[..., object], *arguments: Any) -> None:
@@ -48,27 +47,7 @@ class Builder:
         if self.root.type.model and self.root.type.row.role != "component":
             raise InputError(f"a network cannot extend {self.root.type.model}", self.root.place)
         problems = self.root.tree.problems
-        are_globals_sound = not problems.count
-        for module in [self.root, *_in_order_of_creation(self.root)]:
-            before = problems.count
-            with problems:
-                self._read(module)
-            if problems.count > before and module in self.parts:
-                self.refused.add(module)
-                are_globals_sound &= self.parts[module].settings.row.role != "global"
-        # What is sound is built even so, since building finds further things to refuse.
-        for role, add in [
-            ("global", Part.build),
-            ("node", self._add),
-            ("component", self._add),
-        ]:
-            before = problems.count
-            for module, part in self.parts.items():
-                if part.settings.row.role == role and module not in self.refused:
-                    with problems:
-                        if are_globals_sound:
-                            add(part)
-            are_globals_sound &= problems.count == before
+        self._add_sound_parts(self._read_all())
         if problems.count:
             self._read_channels()
             problems.raise_any()
@@ -113,6 +92,32 @@ class Builder:
             )
         return parts
 
+    def _read_all(self) -> list[Part]:
+        """Return the parts that can be built, which may well show further things to refuse."""
+        problems, sound = self.root.tree.problems, []
+        is_whole = not problems.count
+        for module in [self.root, *_in_order_of_creation(self.root)]:
+            before = problems.count
+            with problems:
+                self._read(module)
+            if problems.count > before:
+                is_whole &= bool(module.type.row) and module.type.row.role != "global"
+            elif module in self.parts:
+                sound.append(self.parts[module])
+        return sound if is_whole else []  # any node may need what is missing
+
+    def _add_sound_parts(self, parts: list[Part]) -> None:
+        problems = self.root.tree.problems
+        before = problems.count
+        for part in parts:
+            if part.settings.row.role == "global":
+                with problems:
+                    part.build()
+        for part in parts if problems.count == before else ():
+            if part.settings.row.role != "global":
+                with problems:
+                    self._add(part)
+
     def _read_channels(self) -> None:
         for module in self.root.descendants():
             for gate in module.gate_sides():
@@ -125,7 +130,7 @@ class Builder:
                 with module.tree.problems:
                     (module.folded if declaration.volatile else module.value)(name)
             return
-        settings = self.reader.settings(module)
+        settings = self.reader.node_settings(module)
         self.parts[module] = Part(self, settings, None, module.name, module.index)
 
     def _add(self, part: Part) -> None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError, Place
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tickwire.net.network import Network
     from tickwire.scenario.builder import Builder
 
+T = TypeVar("T")
+
 
 class Part:
     """A node, a module beside the nodes, or a module at any depth inside one of those.
@@ -29,7 +31,7 @@ class Part:
 
     __slots__ = (
         *("_inside", "builder", "index", "instance", "made"),
-        *("module", "owner", "settings", "slot"),
+        *("module", "node", "owner", "settings", "slot"),
     )
 
     def __init__(
@@ -37,6 +39,7 @@ class Part:
     ) -> None:
         self.builder, self.settings, self.module = builder, settings, settings.module
         self.owner, self.slot, self.index = owner, slot, index
+        self.node: Part = owner.node if owner else self  # its `module` is always its own
         self.made: Any = None
         self.instance: Any = None
         self._inside: dict[str, list[Part]] = {}
@@ -57,11 +60,6 @@ class Part:
     @property
     def net(self) -> Network:
         return self.builder.net
-
-    @property
-    def node(self) -> Part:
-        """The outermost part, whose `module` is always its own."""
-        return self.owner.node if self.owner else self
 
     @property
     def host(self) -> Any:
@@ -95,6 +93,14 @@ class Part:
             if self.module.tree.is_old and name.endswith("Class")
             else value
         )
+
+    def shared(self, read: Callable[[Part], T]) -> T:
+        """Return `read(self)`, worked out once for all the parts that have the same settings."""
+        known, key = self.builder.shared, (read, id(self.settings))
+        if key not in known:
+            known[key] = read(self)
+        found: T = known[key]
+        return found
 
     def volatile(self, name: str) -> Any:
         """Return a volatile parameter as a number, a distribution or a function of a stream."""

@@ -13,7 +13,8 @@ from tickwire.scenario.expression import Formula, distribution
 from tickwire.scenario.functions import DISTRIBUTIONS
 from tickwire.scenario.inet.rows import UNSET, InetType, Slot
 from tickwire.scenario.modules import Module
-from tickwire.scenario.slots import Slots, indices, is_open
+from tickwire.scenario.problems import Consequence
+from tickwire.scenario.slots import Slots, indices
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node
 from tickwire.scenario.types import MISSING, REQUIRED
@@ -92,7 +93,8 @@ class Reader:
                         self._read(module, row, name, reading.keywords)
                     if self._tree.particular_reads > before or self._tree.problems.count > refused:
                         reading.varying.append(name)
-            reading.places.update((ours, module.place_of(name)) for name, ours in row.takes.items())
+            written = [(name, ours) for name, ours in row.takes.items() if module.is_set(name)]
+            reading.places.update((ours, module.place_of(name)) for name, ours in written)
         return reading
 
     def _read(self, module: Module, row: InetType, name: str, keywords: dict[str, Any]) -> None:
@@ -120,6 +122,14 @@ class Reader:
         formula = Formula(tree, kind, unit, module.place_of(name), subject, self._clock)
         formula(RandomStream(0, ""))  # a wrong unit or type shows now, not in mid-run
         return _native(tree, unit) or formula
+
+    def node_settings(self, node: Module) -> Settings:
+        """Like `settings`, but read only once for nodes that differ in nothing but their paths."""
+        sizes = [len(node.gate_vector(name)) for name in node.type.gates]
+        found: Settings | None = self._once((id(node.plan), *sizes), self.settings, node)
+        if found is None:
+            raise Consequence(node.path)
+        return found._replace(module=node)
 
     def settings(self, module: Module) -> Settings:
         """Read a built-in module and all that is inside it."""
@@ -183,11 +193,7 @@ class Reader:
 
     def _live_slots(self, owner: Module) -> list[tuple[str, Slot]]:
         """Return the slots that may hold something."""
-        return [
-            (name, slot)
-            for name, slot in row_of(owner).parts.items()
-            if is_open(owner, name, slot) and (slot.gate or self._slot(owner, name, slot))
-        ]
+        return [pair for pair in row_of(owner).parts.items() if self._slots.is_live(owner, *pair)]
 
     def _slot(self, owner: Module, name: str, slot: Slot) -> list[tuple[int | None, Settings]]:
         if slot.size:

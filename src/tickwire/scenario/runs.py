@@ -236,6 +236,7 @@ class Run:
             scalars=selection("scalar-recording", switches, self.network_name),
         )
         net.sim.time_limit = self._time("sim-time-limit", scale)
+        net.sim.wall_time_limit = self.wall_time_limit
         return net
 
     def _time_scale(self) -> TimeScale:

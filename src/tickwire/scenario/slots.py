@@ -29,6 +29,16 @@ class Slots:
         found = [self.module(owner, name, index, slot) for index in indices(owner, name, slot)]
         return list(filter(None, found)) if slot.size or slot.gate else found[0]
 
+    def is_live(self, owner: Module, name: str, slot: Slot) -> bool:
+        if not is_open(owner, name, slot):
+            return False
+        try:
+            if slot.gate or slot.size:
+                return bool(slot.gate or indices(owner, name, slot))
+            return self.module(owner, name, None, slot) is not None
+        except InputError:
+            return True  # reading it will tell what is wrong
+
     def module(self, owner: Module, name: str, index: int | None, slot: Slot) -> Module | None:
         """Return one of the modules inside a built-in one. Its `typename` may make it none."""
         scope, default = owner.plan.scope.step(name, index), slot.default
