@@ -183,3 +183,13 @@ def test_an_export_replays_from_one_file(page, tmp_path):
     press(page, "Play")
     expect(page.locator(".time")).to_have_text(re.compile(r"^[0-5]\.\d+ s"))
     assert [url[:5] for url in requests if not url.startswith("blob:")] == ["file:"]
+
+
+def test_a_model_that_cannot_be_drawn_says_why(page, serve):
+    class Shy(tw.Component):
+        label = property(lambda self: 1 / 0)
+
+    sim = tw.Simulation()
+    sim.add("shy", Shy())
+    page.goto(serve(sim))
+    expect(page.get_by_role("alert")).to_contain_text("ZeroDivisionError")

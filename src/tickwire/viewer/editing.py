@@ -1,5 +1,7 @@
 """Checks the page's edits of a topology, since a step that is taken stays in the script."""
 
+from typing import Any
+
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.rounds.edits import RANGES, node_makers
@@ -10,6 +12,26 @@ from tickwire.viewer import topologies
 from tickwire.viewer.run import Run
 
 FORMATS = [".xml", ".plain", ".dot", ".graphml", ".g6", ".tikz"]
+
+
+def status(run: Run) -> dict[str, Any]:
+    """Return what the page needs for a topology's controls."""
+    topology = topologies.first_in(run.world)
+    if topology is None:
+        return {
+            "round": None,
+            "roundTime": None,
+            "nodeClasses": [],
+            "defaultRanges": {},
+            "formats": [],
+        }
+    return {
+        "round": topology.round,
+        "roundTime": topology.round_duration,
+        "nodeClasses": list(node_makers(topology)),
+        "defaultRanges": {kind: getattr(topology, f"{kind}_range") for kind in RANGES},
+        "formats": FORMATS,
+    }
 
 
 def start_if_waiting(run: Run) -> None:

@@ -21,7 +21,8 @@ _FEWEST_FRAMES = 30
 _MOST_NODE_FRAMES = 500_000
 _MOST_LEVELS = 12
 _MOST_CHARTS = 100
-_MOST_RECORDED = 4000  # events whose trace and arrows are kept
+_MOST_RECORDED = 20_000  # events, and entries of the history
+_MOST_ROWS = 4000
 
 
 def export(session: Session, file: Path) -> None:
@@ -49,6 +50,7 @@ def record(session: Session) -> dict[str, Any]:
     frames, gap = [_frame(session)], 0
     size = len(run.world.components) + len(frames[0]["scenes"][""]["links"])
     most = max(_FEWEST_FRAMES, min(_MOST_FRAMES, _MOST_NODE_FRAMES // max(1, size)))
+    run.history.forget_nothing()
     last_recorded = run.sim.event_count + _MOST_RECORDED
     while run.error is None and not run.ended and not run.sim.is_paused:
         due = run.next_due()
@@ -61,19 +63,20 @@ def record(session: Session) -> dict[str, Any]:
                 "this run has no time limit, and is long", hint="Give one with --until"
             )
         until = min(max(due, run.now + gap), run.limit)
-        run.advance(until, math.inf, records=run.sim.event_count < last_recorded)
+        records = run.sim.event_count < last_recorded and run.history.size < _MOST_RECORDED
+        run.advance(until, math.inf, records)
         frames.append(_frame(session))
         if len(frames) > most:
             gap = max(2 * gap, 2 * run.now // most)
             frames = _spaced(frames, run.scale.seconds(gap))
     run.let_go()
     numbers = list(run.charts.names().values())[:_MOST_CHARTS]
-    lines = run.history.lines(_MOST_RECORDED)
+    lines = run.history.lines(run.history.size)[:_MOST_ROWS]
     return {
         "version": FORMAT_VERSION,
         "frames": [_changes(*pair) for pair in zip([{}, *frames], frames, strict=False)],
         "charts": [run.charts.chart(number) for number in numbers],
-        "arrows": run.history.arrows(_MOST_RECORDED),
+        "arrows": run.history.arrows(run.history.size)[:_MOST_ROWS],
         "trace": [{"time": float(line.time), "row": trace_row(line)} for line in lines],
     }
 
@@ -87,7 +90,12 @@ def _frame(session: Session) -> dict[str, Any]:
         scene["composites"] = [it for it in scene["composites"] if scene["paths"][it] in scenes]
         for flight in scene["flights"]:
             del flight["id"]  # an address in memory, which would make each export differ
-    return {**session.status(), "scenes": scenes, "flows": inspector.flows(world)}
+    return {
+        **session.status(),
+        **editing.status(session.run),
+        "scenes": scenes,
+        "flows": inspector.flows(world),
+    }
 
 
 def _spaced(frames: list[dict[str, Any]], gap: float) -> list[dict[str, Any]]:

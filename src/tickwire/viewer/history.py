@@ -35,6 +35,13 @@ class History:
         """Whether the latest events went unrecorded."""
         self.followed = [node.path for node in readers.top_level(world)[:_MOST_LANES]]
 
+    @property
+    def size(self) -> int:
+        return len(self._lines) + len(self.flights)
+
+    def forget_nothing(self) -> None:
+        self._lines, self.flights = deque(self._lines), deque(self.flights)
+
     def follow(self, paths: list[str]) -> None:
         self.switch(False)
         self.followed = paths

@@ -28,7 +28,10 @@ def view(
     In a notebook it returns a widget. Elsewhere it serves the page until Ctrl-C. With `export` it
     runs to `until`, or to the model's time limit, and writes one HTML file that replays the run.
     """
-    opener = source.from_function(model) if callable(model) else source.from_model(model)
+    if callable(model):
+        opener = source.from_function(model, keeps_series=_is_in_notebook())
+    else:
+        opener = source.from_model(model)
     return show(source.limited(opener, until), export, port, browser, height)
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from tickwire.study.failures import describe
-from tickwire.viewer import inspector
+from tickwire.viewer import editing, inspector
 from tickwire.viewer.history import trace_row
 
 if TYPE_CHECKING:
@@ -53,10 +53,11 @@ class Page:
         """Send what has changed, unless the last frame was too recent for what it cost."""
         began = time.perf_counter()
         is_due = began - self._frame_time >= max(least_gap, share * self._cost)
-        if not self.is_ready or not (self.is_urgent or is_due):
+        if not (self.is_urgent or is_due):
             return
         frame = session.status()
         try:
+            frame |= editing.status(session.run)
             scene = session.scene(self.look.level)
             frame |= scene.frame()
             frame["instants"] = self._instants(session, scene)

@@ -10,7 +10,7 @@ from typing import Any
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.study.failures import describe
-from tickwire.viewer import commands, editing, readers, topologies
+from tickwire.viewer import commands, editing, readers
 from tickwire.viewer.page_state import Page
 from tickwire.viewer.run import Run
 from tickwire.viewer.scene import Scene
@@ -76,7 +76,7 @@ class Session:
         self._is_pressed, self._owed, self._last_turn = False, 0.0, time.perf_counter()
 
     def status(self) -> dict[str, Any]:
-        sim, opened, rounds = self.run.sim, self.opened, topologies.status(self.run.world)
+        sim, opened = self.run.sim, self.opened
         return {
             "title": opened.title,
             "config": opened.config,
@@ -93,8 +93,6 @@ class Session:
             "skipsIdle": self.skips_idle,
             "followed": self.run.history.followed,
             "isRecording": not self.run.history.has_gap,
-            "formats": editing.FORMATS if rounds["nodeClasses"] else [],
-            **rounds,
         }
 
     # Pages
@@ -153,8 +151,9 @@ class Session:
             least, share = _IDLE_REFRESH, _RUN_SHARE
         else:
             least, share = (2 * _SLICE, _RUN_SHARE) if self._is_pressed else (_SLICE / 2, 1)
-        for page in self._pages:
-            page.refresh(self, least, share * len(self._pages))
+        ready = [page for page in self._pages if page.is_ready]
+        for page in ready:
+            page.refresh(self, least, share * len(ready))
         if not is_moving:
             return _IDLE_REFRESH
         return 0.0 if self._is_pressed else self._last_turn + _SLICE - time.perf_counter()

@@ -51,12 +51,12 @@ def first_config(file: Path) -> str | None:
     return configs[0] if configs and "General" not in configs else None
 
 
-def from_function(build: Callable[..., Any]) -> Source:
+def from_function(build: Callable[..., Any], keeps_series: bool = False) -> Source:
     check_call(build, {})
 
     def open_built(_config: str | None) -> Opened:
         model = call_build(build, 0, {})
-        return Opened(model, type(model).__name__, keeps_series=True)
+        return Opened(model, type(model).__name__, keeps_series=keeps_series)
 
     return open_built
 

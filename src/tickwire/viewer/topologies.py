@@ -10,7 +10,6 @@ from tickwire.components.component import Component
 from tickwire.components.world import World
 from tickwire.rounds import adjacency
 from tickwire.rounds.clock import Clock
-from tickwire.rounds.edits import RANGES, node_makers
 from tickwire.rounds.link import Link
 from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node
@@ -29,18 +28,6 @@ def clocks(world: World) -> list[Clock]:
 def first_in(world: World) -> Topology | None:
     """Return the topology that the page's controls act on."""
     return next((clock.topology for clock in clocks(world)), None)
-
-
-def status(world: World) -> dict[str, Any]:
-    topology = first_in(world)
-    if topology is None:
-        return {"round": None, "roundTime": None, "nodeClasses": [], "defaultRanges": None}
-    return {
-        "round": topology.round,
-        "roundTime": topology.round_duration,
-        "nodeClasses": list(node_makers(topology)),
-        "defaultRanges": {kind: getattr(topology, f"{kind}_range") for kind in RANGES},
-    }
 
 
 def draw(drawing: Drawing) -> None:

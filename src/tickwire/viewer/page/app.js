@@ -4,7 +4,18 @@ import { panel } from "./panel.js";
 import { stage } from "./stage.js";
 import { liveControls, toolbar } from "./toolbar.js";
 
-const COLORS = ["canvas", "surface", "text", "faint", "line", "edge", "accent", "good", "warn", "bad"];
+const COLORS = [
+  "canvas",
+  "surface",
+  "text",
+  "faint",
+  "line",
+  "edge",
+  "accent",
+  "good",
+  "warn",
+  "bad",
+];
 
 class App {
   state = {}; // the latest frame; a message holds only the fields that changed
@@ -64,12 +75,12 @@ class App {
     // The next frame is sent only now, so a slow or hidden tab never has a backlog.
     if (this.#owesReceipt) this.send("ready");
     this.#owesReceipt = false;
-    if (!this.state.paths) return;
     if (!this.theme.text) this.setDark(this.root.classList.contains("dark"));
-    const changed = this.#changed;
-    this.#changed = new Set();
+    const [changed, hasScene] = [this.#changed, "paths" in this.state];
+    if (hasScene) this.#changed = new Set();
     for (const [fields, listener] of this.#listeners) {
-      if (!fields || fields.some((field) => changed.has(field))) listener(this.state, changed);
+      const isConcerned = !fields || fields.some((field) => changed.has(field));
+      if (isConcerned && (hasScene || fields?.includes("error"))) listener(this.state, changed);
     }
   }
 }
@@ -97,7 +108,8 @@ function alerts(app) {
   let timer;
   app.on(["error", "closed"], (state) => {
     error.hidden = !state.error && !state.closed;
-    if (state.closed) fill(error, h("b", {}, "The viewer has been closed. Start it again to go on."));
+    if (state.closed)
+      fill(error, h("b", {}, "The viewer has been closed. Start it again to go on."));
     else fill(error, h("b", {}, "The model raised an exception"), h("pre", {}, state.error));
   });
   app.on(["notice"], ({ notice }) => {

@@ -33,7 +33,11 @@ export class Camera {
       [top, bottom] = [Math.min(top, xy[i + 1]), Math.max(bottom, xy[i + 1])];
     }
     const room = (size) => Math.max(size - 2 * margin, size / 2, 1);
-    this.scale = Math.min(room(width) / (right - left), room(height) / (bottom - top), largestScale);
+    this.scale = Math.min(
+      room(width) / (right - left),
+      room(height) / (bottom - top),
+      largestScale,
+    );
     this.x = width / 2 - (this.scale * (left + right)) / 2;
     this.y = height / 2 - (this.scale * (top + bottom)) / 2;
   }

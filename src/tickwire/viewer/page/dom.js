@@ -19,7 +19,10 @@ export function button(label, onclick, attributes = {}) {
 }
 
 export function options(select, names, chosen) {
-  fill(select, names.map((name) => h("option", { value: name }, name)));
+  fill(
+    select,
+    names.map((name) => h("option", { value: name }, name)),
+  );
   if (chosen != null) select.value = chosen;
 }
 

@@ -1,4 +1,12 @@
-const PREFIXES = [[1e9, "G"], [1e6, "M"], [1e3, "k"], [1, ""], [1e-3, "m"], [1e-6, "µ"], [1e-9, "n"]];
+const PREFIXES = [
+  [1e9, "G"],
+  [1e6, "M"],
+  [1e3, "k"],
+  [1, ""],
+  [1e-3, "m"],
+  [1e-6, "µ"],
+  [1e-9, "n"],
+];
 
 export function scaled(value, unit, digits = 3) {
   const round = (number) => Number(number.toPrecision(digits));
@@ -14,7 +22,8 @@ export const count = (number) => number.toLocaleString("en");
 
 export const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
 
-export const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+export const shorten = (text, length) =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
 // About `wanted` round numbers from `low` to `high`.
 export function ticks(low, high, wanted) {

@@ -3,7 +3,10 @@ function importFrom(sources, entry) {
   const urls = {};
   const urlOf = (name) => {
     if (!urls[name]) {
-      const linked = sources[name].replace(/from "\.\/(\w+\.js)"/g, (_, it) => `from "${urlOf(it)}"`);
+      const linked = sources[name].replace(
+        /from "\.\/(\w+\.js)"/g,
+        (_, it) => `from "${urlOf(it)}"`,
+      );
       urls[name] = URL.createObjectURL(new Blob([linked], { type: "text/javascript" }));
     }
     return urls[name];

@@ -46,7 +46,8 @@ export function followPointer(app, view) {
     const other = pathOf(view.picture.nodeAt(event.offsetX, event.offsetY));
     sendMove();
     if (!press.isDrag) click(event, press.path);
-    else if (press.wires && other != null && other !== press.path) app.send("wire", { a: press.path, b: other });
+    else if (press.wires && other != null && other !== press.path)
+      app.send("wire", { a: press.path, b: other });
     press = view.rubberBand = null;
     app.repaint();
   });
@@ -54,21 +55,25 @@ export function followPointer(app, view) {
   function click(event, path) {
     const { offsetX: x, offsetY: y } = event;
     const [packet, link] = [view.picture.packetAt(x, y), view.picture.linkAt(x, y)];
-    const inspect = (selected, packet = null) => app.lookAt({ selected, packet, tab: app.isLive ? "inspect" : app.look.tab });
+    const inspect = (selected, packet = null) =>
+      app.lookAt({ selected, packet, tab: app.isLive ? "inspect" : app.look.tab });
     if (event.button === 2) {
       if (isEditable() && (path ?? link)) app.send("remove", { target: path ?? link.id });
     } else if (path != null) {
-      if (isEditable() && (event.button === 1 || event.ctrlKey || event.metaKey)) app.send("select", { target: path });
+      if (isEditable() && (event.button === 1 || event.ctrlKey || event.metaKey))
+        app.send("select", { target: path });
       inspect(path);
     } else if (packet) inspect("", packet.id);
     else if (link) inspect(link.id);
-    else if (isEditable() && event.button === 0) app.send("add_node", { model: view.nodeClass.value, ...modelPoint(event) });
+    else if (isEditable() && event.button === 0)
+      app.send("add_node", { model: view.nodeClass.value, ...modelPoint(event) });
     else app.lookAt({ selected: "", packet: null });
   }
 
   function hover(x, y) {
     const { picture } = view;
-    const name = pathOf(picture.nodeAt(x, y)) ?? picture.packetAt(x, y)?.label ?? picture.linkAt(x, y)?.id;
+    const name =
+      pathOf(picture.nodeAt(x, y)) ?? picture.packetAt(x, y)?.label ?? picture.linkAt(x, y)?.id;
     canvas.title = name ?? "";
     canvas.style.cursor = name != null ? "pointer" : isEditable() ? "crosshair" : "grab";
   }
@@ -79,7 +84,8 @@ export function followPointer(app, view) {
   });
   canvas.addEventListener("keydown", (event) => {
     if (event.key === "Escape") app.lookAt({ selected: "", packet: null });
-    if (event.key === "Delete" && isEditable() && app.look.selected) app.send("remove", { target: app.look.selected });
+    if (event.key === "Delete" && isEditable() && app.look.selected)
+      app.send("remove", { target: app.look.selected });
   });
   canvas.addEventListener("contextmenu", (event) => {
     event.preventDefault();
@@ -87,7 +93,11 @@ export function followPointer(app, view) {
   });
   const zoom = (event) => {
     event.preventDefault();
-    camera.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.0015)), event.offsetX, event.offsetY);
+    camera.zoom(
+      Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.0015)),
+      event.offsetX,
+      event.offsetY,
+    );
     view.isFitted = false;
     app.repaint();
   };

@@ -11,19 +11,42 @@ export async function start(style, element, packed) {
   const run = await new Response(stream).json();
   let latest = {};
   const frames = run.frames.map((changes) => {
-    const scenes = Object.entries(changes.scenes).map(([level, it]) => [level, { ...latest.scenes?.[level], ...it }]);
+    const scenes = Object.entries(changes.scenes).map(([level, it]) => [
+      level,
+      { ...latest.scenes?.[level], ...it },
+    ]);
     return (latest = { ...latest, ...changes, scenes: Object.fromEntries(scenes) });
   });
   let position = 0; // in frames; between two of them only the clock and the packets move
   let isPlaying = false;
 
-  const slider = h("input", { type: "range", class: "timeline", "aria-label": "Time", min: 0, max: frames.length - 1, step: "any", value: 0 });
+  const slider = h("input", {
+    type: "range",
+    class: "timeline",
+    "aria-label": "Time",
+    min: 0,
+    max: frames.length - 1,
+    step: "any",
+    value: 0,
+  });
   const play = button("Play", () => setPlaying(!isPlaying), { class: "primary" });
-  const speed = h("select", { "aria-label": "Speed" }, [0.1, 0.25, 1, 4].map((value) => h("option", { value, selected: value === 1 }, `${value}×`)));
+  const speed = h(
+    "select",
+    { "aria-label": "Speed" },
+    [0.1, 0.25, 1, 4].map((value) => h("option", { value, selected: value === 1 }, `${value}×`)),
+  );
   const stepBy = (frames) => () => seek(Math.round(position) + frames);
-  const steps = [button("‹", stepBy(-1), { "aria-label": "Back" }), button("›", stepBy(1), { "aria-label": "Forward" })];
+  const steps = [
+    button("‹", stepBy(-1), { "aria-label": "Back" }),
+    button("›", stepBy(1), { "aria-label": "Forward" }),
+  ];
   const controls = () => h("span", { class: "controls wide" }, play, steps, slider, speed);
-  const app = mount(element, style, ({ command }) => command === "look" && queueMicrotask(() => seek(position)), controls);
+  const app = mount(
+    element,
+    style,
+    ({ command }) => command === "look" && queueMicrotask(() => seek(position)),
+    controls,
+  );
   slider.addEventListener("input", () => seek(+slider.value));
   document.title = `${frames[0].title} · tickwire`;
 
@@ -35,10 +58,15 @@ export async function start(style, element, packed) {
     const series = app.look.series ?? run.charts.slice(0, 3).map((chart) => chart.name);
     const fields = { ...frame, ...frame.scenes[level], time };
     app.update({
-      ...Object.fromEntries(Object.entries(fields).filter(([name, value]) => app.state[name] !== value)),
+      ...Object.fromEntries(
+        Object.entries(fields).filter(([name, value]) => app.state[name] !== value),
+      ),
       charts: run.charts.filter((chart) => series.includes(chart.name)),
       arrows: run.arrows.filter((arrow) => arrow.due <= time).slice(-MOST_ROWS),
-      trace: run.trace.filter((line) => line.time <= time).slice(-MOST_ROWS).map((line) => line.row),
+      trace: run.trace
+        .filter((line) => line.time <= time)
+        .slice(-MOST_ROWS)
+        .map((line) => line.row),
     });
   }
 

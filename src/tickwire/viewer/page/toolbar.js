@@ -14,12 +14,26 @@ export function toolbar(app, controls) {
     const seconds = `${state.time.toFixed(state.time < 1000 ? 6 : 3)} s`;
     time.textContent = state.round == null ? seconds : `round ${count(state.round)}`;
     const why = state.held ? "paused by the model" : state.ended;
-    detail.textContent = [`${count(state.events)} ${state.events === 1 ? "event" : "events"}`, why].filter(Boolean).join(" · ");
+    detail.textContent = [`${count(state.events)} ${state.events === 1 ? "event" : "events"}`, why]
+      .filter(Boolean)
+      .join(" · ");
     detail.title = `t = ${seconds}, fingerprint ${state.fingerprint}`;
   });
-  const theme = button("◐", () => app.setDark(!app.state.isDark), { "aria-label": "Light or dark" });
-  const panel = button("☰", () => app.root.classList.toggle("no-panel"), { "aria-label": "Show or hide the inspector" });
-  return h("header", {}, title, controls, h("span", { class: "clock" }, time, detail), theme, panel);
+  const theme = button("◐", () => app.setDark(!app.state.isDark), {
+    "aria-label": "Light or dark",
+  });
+  const panel = button("☰", () => app.root.classList.toggle("no-panel"), {
+    "aria-label": "Show or hide the inspector",
+  });
+  return h(
+    "header",
+    {},
+    title,
+    controls,
+    h("span", { class: "clock" }, time, detail),
+    theme,
+    panel,
+  );
 }
 
 export function liveControls(app) {
@@ -27,7 +41,9 @@ export function liveControls(app) {
   const run = button("Run", toggle, { class: "primary", title: "Space" });
   const step = button("Step", () => app.send("step"), { title: "One event (.)" });
   const round = button("Round", () => app.send("step_round"), { title: "One round" });
-  const release = button("Release", () => app.send("release"), { title: "Undo one pause() of the model" });
+  const release = button("Release", () => app.send("release"), {
+    title: "Undo one pause() of the model",
+  });
   const restart = button("Restart", () => app.send("restart"));
   const until = h("input", {
     class: "until",
@@ -74,7 +90,8 @@ function speedControl(app) {
     if (!slider.matches(":active")) slider.value = speed == null ? FLAT_OUT : Math.log10(speed);
     [skip.checked, skipLabel.hidden] = [skipsIdle, Boolean(roundTime)];
     if (speed == null) text.textContent = "flat out";
-    else text.textContent = `${roundTime ? `${scaled(speed / roundTime, "", 2)} rounds` : scaled(speed, "s", 2)}/s`;
+    else
+      text.textContent = `${roundTime ? `${scaled(speed / roundTime, "", 2)} rounds` : scaled(speed, "s", 2)}/s`;
   });
   return [slider, text, skipLabel];
 }
@@ -90,7 +107,9 @@ function saveMenu(app) {
     },
   });
   app.on(["formats"], ({ formats }) => {
-    const topologies = formats.map((suffix) => h("option", { value: suffix }, `Topology (${suffix})`));
+    const topologies = formats.map((suffix) =>
+      h("option", { value: suffix }, `Topology (${suffix})`),
+    );
     const steps = h("option", { value: "steps" }, "Steps taken by hand");
     fill(menu, h("option", { hidden: true }, "Save"), steps, topologies);
   });
