@@ -102,3 +102,17 @@ def test_built_in_applications_have_the_callback_and_it_may_be_async(base):
     net["server"].add(Listening(local_port=5000))
     net.run()
     assert heard == [("client", 0), ("client", 1)]
+
+
+@pytest.mark.parametrize("is_linked_in_time", [True, False])
+def test_a_destination_may_come_late_if_the_network_is_known_to_grow(is_linked_in_time):
+    net = line()
+    net.sim.world.may_grow = True
+    net["client"].add(sender(dest_addresses="late", start_time=2, stop_time=3))
+    net.host("late").add(tw.UdpSink(local_port=5000))
+    net.at(1 if is_linked_in_time else 2.5, lambda: net.link("router", "late", rate="1Mbps"))
+    if is_linked_in_time:
+        assert net.run().flows["delivered"].to_list() == [1]
+    else:
+        with pytest.raises(tw.InputError, match="late has no address"):
+            net.run()

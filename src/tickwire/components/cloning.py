@@ -132,19 +132,24 @@ class _Cloning:
 
 
 def _arguments_of(member: Component) -> dict[str, Any]:
-    return _given_to(built_in_base(type(member)), member) | parameters_of(member)
+    base = built_in_base(type(member))
+    if not _signature(base)[1]:
+        raise InputError(f"{member.path} is a {base.__name__}, which cannot be cloned")
+    return _given_to(base, member) | parameters_of(member)
 
 
 def _given_to(cls: type, instance: object) -> dict[str, Any]:
     """Return the fields that a constructor takes by name."""
-    names = _constructor_names(cls)
+    names = _signature(cls)[0]
     return {name: getattr(instance, name) for name in names if hasattr(instance, name)}
 
 
 @cache
-def _constructor_names(cls: type) -> list[str]:
-    parameters = inspect.signature(cls).parameters.values()
-    return [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
+def _signature(cls: type) -> tuple[list[str], bool]:
+    """Return the names of a constructor's arguments, and whether it takes parameters too."""
+    arguments = inspect.signature(cls).parameters.values()
+    names = [each.name for each in arguments if each.kind is not each.VAR_KEYWORD]
+    return names, len(names) < len(arguments)
 
 
 def _users_statistics(member: Component) -> list[Statistic]:

@@ -170,6 +170,10 @@ class Component(Model):
         """Offer a part's port as its own. Wires then lead straight to the part."""
         return port_table.expose(self, port, name, group)
 
+    def remove_port(self, port: Port) -> None:
+        """Remove one of its own ports, with its wires."""
+        port_table.remove(self, port)
+
     def port(self, name: Any, group: str = "") -> Port:
         return port_table.find(self, str(name), group)
 
@@ -253,11 +257,11 @@ class Component(Model):
     def sleep(self, delay: Any) -> Sleep:
         """Await it to let `delay` pass."""
         scheduler = world_of(self).scheduler
-        return Sleep(scheduler.after(scheduler.scale.ticks(delay), scheduler.now))
+        return Sleep(scheduler.alarm, scheduler.after(scheduler.scale.ticks(delay), scheduler.now))
 
     def sleep_until(self, time: Any) -> Sleep:
         scheduler = world_of(self).scheduler
-        return Sleep(scheduler.check_not_past(scheduler.scale.ticks(time)))
+        return Sleep(scheduler.alarm, scheduler.check_not_past(scheduler.scale.ticks(time)))
 
     def wait(self, target: object, timeout: Any = None) -> Wait:
         """Await a `notify` of any object, without its lock meanwhile. False if time runs out."""

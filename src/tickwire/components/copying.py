@@ -7,6 +7,7 @@ Classes are never copied, so it does not matter where they are defined.
 # Not compiled: it subclasses pickle's classes.
 
 import copyreg
+import gc
 import io
 import pickle
 from collections.abc import Callable
@@ -27,6 +28,16 @@ _PROTOCOL = 5
 
 def copy_of(original: T, stand_in: Callable[[Any], Any] | None = None) -> T:
     """Return a deep copy. `stand_in(object)` may name what to put in an object's place."""
+    collects = gc.isenabled()
+    gc.disable()  # all that is made is kept, and the collector would double the time
+    try:
+        return _round_trip(original, stand_in)
+    finally:
+        if collects:
+            gc.enable()
+
+
+def _round_trip(original: T, stand_in: Callable[[Any], Any] | None) -> T:
     file = io.BytesIO()
     writer = _Writer(file, stand_in)
     batches = []

@@ -104,7 +104,7 @@ class Port:
         _dispatch(world, Transit(None, self, data), world.scheduler.now)
 
     def _ask(self, wait: Wait) -> None:
-        count = sum([each is not self for lane in self._lanes for each in lane.wire.receivers])
+        count = sum([len(lane.targets()) for lane in self._lanes])
         if count != 1:
             raise RuntimeError(f"a request needs one receiver, and {self.path} has {count}")
         _send(self, wait.detail[0], wait.detail[1], wait)
@@ -272,18 +272,25 @@ def _send(port: Port, data: Any, size: Any, request: Wait | None) -> None:
         give_up(data, port.owner)
     seal = seal_for(world, port.owner, data)
     for lane in port._lanes:
-        due = lane.arrival(world.scheduler, data, size)
-        for target in lane.wire.receivers:
-            if target is port:
-                continue
-            if target.accepts is not None:
-                _check_kind(target, target.accepts, "accepts", data)
-            if request is None:
-                transit = Transit(lane, target, data)
-            else:
-                transit = _Request(lane, target, data, request)
-            transit.seal, transit.is_packet = seal, is_packet
-            _dispatch(world, transit, due)
+        due, target = lane.arrival(world.scheduler, data, size), lane.only_target
+        if target is not None:
+            _dispatch(world, _transit(lane, target, data, request, seal, is_packet), due)
+        else:
+            for each in lane.targets():
+                _dispatch(world, _transit(lane, each, data, request, seal, is_packet), due)
+
+
+def _transit(
+    lane: Lane, target: Port, data: Any, request: Wait | None, seal: Seal | None, is_packet: bool
+) -> Transit:
+    if target.accepts is not None:
+        _check_kind(target, target.accepts, "accepts", data)
+    if request is None:
+        transit = Transit(lane, target, data)
+    else:
+        transit = _Request(lane, target, data, request)
+    transit.seal, transit.is_packet = seal, is_packet
+    return transit
 
 
 def _leaves(port: Port, data: Any) -> bool:

@@ -30,6 +30,17 @@ def expose(component: Component, port: Port, name: Any, group: str) -> Port:
     return _enter(component, key, port)
 
 
+def remove(component: Component, port: Port) -> None:
+    if port.owner is not component:
+        raise InputError(f"{port.path} is not a port of {component._label()}'s own")
+    port.disconnect()
+    holder: Component | None = component
+    while holder is not None:
+        if holder._ports is not None:
+            holder._ports = {key: each for key, each in holder._ports.items() if each is not port}
+        holder = holder._owner
+
+
 def find(component: Component, name: str, group: str) -> Port:
     key, table = _key(name, group), component._ports or {}
     if key not in table:

@@ -90,6 +90,12 @@ class Lane:
         self.wire: Wire = wire
         self.source: Port = source
         self.busy_until: i64 = 0
+        self.only_target: Port | None = None
+        if not wire.is_shared and self.targets():
+            self.only_target = self.targets()[0]
+
+    def targets(self) -> list[Port]:
+        return [port for port in self.wire.receivers if port is not self.source]
 
     def arrival(self, scheduler: Scheduler, data: Any, size: Any) -> i64:
         """Transmit `data` as soon as the wire is free, and return when it has arrived."""

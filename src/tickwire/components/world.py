@@ -53,6 +53,7 @@ class World(Constructible):
         self.down_since: dict[str, int] = {}
         self.beginnings: Beginnings = Beginnings()
         self.is_resettable: bool | None = None  # None leaves it to the model's size
+        self.may_grow: bool = False  # a script will add to it, so a name may be known only later
         self.is_resetting: bool = False
         self.checks_ownership: bool = False
         self.debugged: re.Pattern[str] | None = None

@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel.event import NO_SLOT, NOT_PENDING, Event
+from tickwire.kernel.line import IN_LINE, EventLine
 
 _FIRST_CAPACITY: Final = 64
 
@@ -17,7 +18,7 @@ class EventHeap:
     Position i of the heap is a time at `_keys[2i]` and a slot at `_keys[2i + 1]`. The slot indexes
     `_events` and `_orders`, so sifting moves no objects. Positions past the heap's end hold the
     free slots. After `pop` the root stays vacant, as the next `push` can then take its place with
-    one sift instead of two.
+    one sift instead of two. Events that come in order stay out of the heap, in `_line`.
     """
 
     def __init__(self) -> None:
@@ -26,15 +27,32 @@ class EventHeap:
         self._events: vec[Event | None] = vec[Event | None]()
         self._size: i64 = 0
         self._root_is_vacant: bool = False
+        self._line: EventLine = EventLine()
 
     def push(self, event: Event) -> None:
         """Take in an event whose `due` and `order` are set, or note that they have changed."""
-        due = event.due
-        if event.slot != NO_SLOT:
-            if event.slot_due < due:
+        if event.slot >= 0:
+            if event.slot_due < event.due:
                 return
             self._events[event.slot] = None
-        event.slot_due = due
+        if self._line.fits(event):
+            self._line.append(event)
+        elif self._line.length == 1:
+            self._take_place_in_line(event)
+        else:
+            self._insert(event)
+
+    def _take_place_in_line(self, event: Event) -> None:
+        """Keep one far event from holding the line up for the rest of the run."""
+        event.slot = NO_SLOT
+        far = self._line.peek()
+        if far is not None:
+            self._line.drop_first()
+            self._insert(far)
+        self._line.append(event)
+
+    def _insert(self, event: Event) -> None:
+        due = event.slot_due = event.due
         if self._root_is_vacant:
             self._root_is_vacant = False
             slot = self._keys[1]
@@ -51,6 +69,17 @@ class EventHeap:
 
     def peek(self) -> Event | None:
         """Return the earliest pending event, and leave it in."""
+        event = self._peek_heap()
+        if event is not None and event.due < self._line.first_due:
+            return event
+        lined = self._line.peek()
+        if event is None or lined is None:
+            return lined if event is None else event
+        if lined.due < event.due or (lined.due == event.due and lined.order < event.order):
+            return lined
+        return event
+
+    def _peek_heap(self) -> Event | None:
         while True:
             if self._root_is_vacant:
                 self._fill_root()
@@ -64,23 +93,27 @@ class EventHeap:
                 self.pop(event)
             elif event.order != self._orders[slot]:
                 self.pop(event)
-                self.push(event)
+                self._insert(event)
             else:
                 return event
 
     def pop(self, event: Event) -> None:
         """Remove the event that `peek` has just returned."""
-        self._events[event.slot] = None
+        if event.slot == IN_LINE:
+            self._line.drop_first()
+        else:
+            self._events[event.slot] = None
+            self._root_is_vacant = True
         event.slot = NO_SLOT
-        self._root_is_vacant = True
 
     def pending(self) -> list[Event]:
         """Return every pending event, in no particular order."""
-        return [event for event in self._events if event is not None and event.pending]
+        heaped = [event for event in self._events if event is not None and event.pending]
+        return heaped + self._line.pending()
 
     def abandon_all(self) -> None:
         """Cancel every event, before the heap is given another state."""
-        for event in self._events:
+        for event in [*self._events, *self._line.pending()]:
             if event is not None:
                 event.slot, event.life = NO_SLOT, NOT_PENDING
 
@@ -160,9 +193,9 @@ class EventHeap:
 
     def __getstate__(self) -> tuple[Any, ...]:
         vecs = list(self._keys), list(self._orders), list(self._events)
-        return (*vecs, self._size, self._root_is_vacant)
+        return (*vecs, self._size, self._root_is_vacant, self._line)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._keys, self._orders = vec[i64](state[0]), vec[i64](state[1])
         self._events = vec[Event | None](state[2])
-        self._size, self._root_is_vacant = state[3], state[4]
+        self._size, self._root_is_vacant, self._line = state[3:]

@@ -17,6 +17,14 @@ _MAX_DEPTH: Final = 100
 
 
 @mypyc_attr(serializable=True)
+class Alarm:
+    """Where a sleep leaves its end for the task that awaits it, which saves an allocation."""
+
+    def __init__(self) -> None:
+        self.due: i64 = 0
+
+
+@mypyc_attr(serializable=True)
 class Scheduler(Constructible):
     """Fires events by time, then by priority (lowest first), then in scheduling order."""
 
@@ -30,6 +38,7 @@ class Scheduler(Constructible):
         self.heap: EventHeap = EventHeap()
         self.tracer: Tracer | None = None
         self.stage: int | None = None  # of initialization, while that is under way
+        self.alarm: Alarm = Alarm()
         self.task: Event | None = None  # that is running
         self.scheduled: i64 = 0
         self._depth: i64 = 0

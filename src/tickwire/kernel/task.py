@@ -16,7 +16,7 @@ from tickwire.kernel.suspension import (
     forgotten_awaits_go_to,
     suspend,
 )
-from tickwire.kernel.wait import Sleep, Wait, WaitQueue
+from tickwire.kernel.wait import ASLEEP, Wait, WaitQueue
 
 _NOT_ASYNCIO: Final = (
     "asyncio runs on the real clock and cannot be used in a simulation. Use self.sleep(), "
@@ -128,9 +128,8 @@ class Task(Event):
         wait, self.wait = self.wait, None
         awaiting = self._send(None) if wait is None else self._resume_from(wait)
         while True:
-            if isinstance(awaiting, Sleep):
-                awaiting.is_claimed = True
-                self.scheduler.schedule(self, max(awaiting.due, self.scheduler.now))
+            if awaiting is ASLEEP:
+                self.scheduler.schedule(self, max(self.scheduler.alarm.due, self.scheduler.now))
                 return
             if not isinstance(awaiting, Wait):
                 awaiting = self.coroutine.throw(TypeError(_NOT_ASYNCIO))

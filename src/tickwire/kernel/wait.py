@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.event import Event
-from tickwire.kernel.scheduler import MAX_PRIORITY
+from tickwire.kernel.scheduler import MAX_PRIORITY, Alarm
 from tickwire.kernel.suspension import (
     report_forgotten,
     suspend,
@@ -174,18 +174,22 @@ class _Deadline(Event):
 class Sleep:
     """A wait for time alone. It is the commonest, so the task itself is its event."""
 
-    def __init__(self, due: i64) -> None:
+    def __init__(self, alarm: Alarm, due: i64) -> None:
         self.due: i64 = due
         self.is_claimed: bool = False
+        self._alarm: Alarm = alarm
 
     def __await__(self) -> Generator[Any, Any, None]:
-        return _iterate((self,))  # type: ignore[no-any-return]
+        self.is_claimed, self._alarm.due = True, self.due
+        return _iterate(_ONCE_ASLEEP)  # type: ignore[no-any-return]
 
     def __del__(self) -> None:
         if not self.is_claimed:
             report_forgotten("sleep()")
 
 
+ASLEEP: Final = object()
+_ONCE_ASLEEP: Final[Any] = (ASLEEP,)
 _iterate: Final[Any] = iter
 
 

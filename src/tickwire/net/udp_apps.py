@@ -7,6 +7,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.calls import (
     refusal,
     stream_of,
+    world_of,
 )
 from tickwire.components.lifecycle import has_reached_start
 from tickwire.components.param import Param
@@ -164,8 +165,10 @@ class UdpBasicApp(_TimedApp):
     def on_timer(self, kind: str) -> None:
         if kind == "SEND":
             self._send()
-        else:
-            super().on_timer(kind)
+            return
+        if kind == "START" and not self._destinations:
+            self._resolve_destinations()
+        super().on_timer(kind)
 
     def _begin(self) -> None:
         self.socket.time_to_live = self.time_to_live or 0
@@ -215,5 +218,9 @@ class UdpBasicApp(_TimedApp):
         if stage == Stage.LOCAL and self.start_time is None:
             self.start_time = self._draw("send_interval", self.send_interval, self._interval_param)
         elif stage == Stage.APPLICATION_LAYER:
-            self._resolve_destinations()
+            try:
+                self._resolve_destinations()
+            except InputError:
+                if not world_of(self).may_grow:
+                    raise
         super()._prepare(stage)
