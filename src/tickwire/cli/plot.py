@@ -94,6 +94,7 @@ def _topology(wishes: Wishes, file: Path | None) -> Figure:
 
     assert wishes.topology is not None
     model = open_file(wishes.topology, wishes.config, wishes.settings).job().model
+    model.initialize()  # which places what moves
     return plot_topology(model, file=file)
 
 

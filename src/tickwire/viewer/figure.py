@@ -30,7 +30,10 @@ _LOOKS = {
 
 def plot_topology(model: Any, *, file: File = None, ax: Axes | None = None) -> Figure:
     """Draw a network, topology or simulation as it is now. `file` is a PNG, SVG or PDF."""
-    frame = Scene(simulation_of(model).world, "").frame()
+    world = simulation_of(model).world
+    frame = Scene(world, "").frame()
+    if world.stage < 0:  # nothing is up yet, and that is no outage
+        frame["down"] = []
     places = np.reshape(frame["xy"], (-1, 2))
     size = float(np.clip(60 / np.sqrt(max(1, len(places))), 1.5, 13))  # of a node, in points
     with drawing(ax, file) as axes:

@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import Formatter, LogLocator, NullFormatter
+from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullFormatter
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.results.files import writing_to
@@ -112,6 +112,8 @@ def label_axis(axis: Axis, name: str, unit: str) -> None:
     name = name if ":" in name or "." in name else name.replace("_", " ")
     axis.set_label_text(verbatim(f"{name} ({shown})" if unit else name))
     axis.set_major_formatter(_Scaled(size))
+    if isinstance(locator := axis.get_major_locator(), MaxNLocator):
+        locator.set_params(steps=[1, 2, 5, 10])
     if axis.get_scale() == "log":
         low, high = axis.get_data_interval()
         axis.set_minor_formatter(NullFormatter())
