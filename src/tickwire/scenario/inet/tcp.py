@@ -94,14 +94,6 @@ def _set_up(tcp: Part) -> None:
     tcp.host.tcp_settings = _settings(tcp)
 
 
-def _add_client(app: Part) -> Any:
-    dscp = app.value("dscp")
-    if not UNSET <= dscp < 64:
-        raise app.refusal("dscp", f"must be from 0 to 63, not {dscp}")
-    keywords = {} if dscp == UNSET or app.value("tos") != UNSET else {"tos": dscp << 2}
-    return app.host.add(app.make(**keywords), app.name)
-
-
 def _app(model: type[TcpApp], **changes: Any) -> InetType:
     row = application(_PACKAGE, model, needs="tcp", free={"localAddress": ""})
     takes = {name: ours for name, ours in row.takes.items() if ours != "congestion_control"}
@@ -109,8 +101,7 @@ def _app(model: type[TcpApp], **changes: Any) -> InetType:
 
 
 def _client(model: type[TcpApp], **changes: Any) -> InetType:
-    row = _app(model, free={"connectAddress": "", "dscp": UNSET, "tos": UNSET}, build=_add_client)
-    return row.extended(**changes)
+    return _app(model, free={"connectAddress": "", "tos": UNSET}, **changes)
 
 
 def _threaded(model: type[TcpApp], **changes: Any) -> InetType:
