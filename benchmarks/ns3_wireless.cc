@@ -58,6 +58,19 @@ static void wander(NodeContainer nodes) {
   mobility.Install(nodes);
 }
 
+// The entries must be permanent: AODV overlooks generated ones, and then misses broken links.
+static void know_all_addresses(NodeContainer nodes, NetDeviceContainer devices,
+                               Ipv4InterfaceContainer addresses) {
+  for (uint32_t i = 0; i < nodes.GetN(); i++) {
+    auto cache = nodes.Get(i)->GetObject<Ipv4L3Protocol>()->GetInterface(1)->GetArpCache();
+    for (uint32_t j = 0; j < nodes.GetN(); j++) {
+      auto entry = cache->Add(addresses.GetAddress(j));
+      entry->SetMacAddress(devices.Get(j)->GetAddress());
+      entry->MarkPermanent();
+    }
+  }
+}
+
 int main(int, char** argv) {
   bool is_cell = std::string(argv[1]) == "cell";
   int count = atoi(argv[2]);
@@ -98,7 +111,7 @@ int main(int, char** argv) {
   stack.Install(nodes);
   auto addresses = Ipv4AddressHelper("10.0.0.0", "255.255.0.0").Assign(devices);
   TrafficControlHelper().Uninstall(devices);
-  NeighborCacheHelper().PopulateNeighborCache(addresses);
+  know_all_addresses(nodes, devices, addresses);
 
   if (is_cell) {
     listen(nodes.Get(count));

@@ -14,7 +14,7 @@ def ns3(workload, nodes, seconds, seed=1):
     return harness.ns3("ns3_wireless", workload, nodes, seconds, seed, modules=modules)
 
 
-def _flow(host, destination, size, start, interval):
+def add_flow(host, destination, size, start, interval):
     host.add(
         tw.UdpBasicApp(
             dest_addresses=destination,
@@ -34,7 +34,7 @@ def cell(stations, seed=1, **mac):
         net.add(name, tw.WirelessHost(radio=tw.UnitDiskRadio(), mac=dcf, arp=arp))
     net["sink"].add(tw.UdpSink(local_port=5000))
     for index in range(stations):
-        _flow(net[f"station[{index}]"], "sink", CELL_PAYLOAD, 200e-6 * index, 200e-6 * stations)
+        add_flow(net[f"station[{index}]"], "sink", CELL_PAYLOAD, 200e-6 * index, 200e-6 * stations)
     return net
 
 
@@ -64,7 +64,7 @@ def manet(nodes, seed=1):
         net.add(f"node[{index}]", router)
     for index in range(10):
         net[f"node[{10 + index}]"].add(tw.UdpSink(local_port=5000))
-        _flow(net[f"node[{index}]"], f"node[{10 + index}]", 512, 1 + 0.523 * index, 0.25)
+        add_flow(net[f"node[{index}]"], f"node[{10 + index}]", 512, 1 + 0.523 * index, 0.25)
     return net
 
 
@@ -90,5 +90,5 @@ def field(radios):
             radio=tw.UnitDiskRadio(communication_range=100),
         )
         net.add(f"host[{index}]", host).add(tw.UdpSink(local_port=5000))
-        _flow(host, "255.255.255.255", 100, 0.1 * index / radios, tw.exponential(0.1))
+        add_flow(host, "255.255.255.255", 100, 0.1 * index / radios, tw.exponential(0.1))
     return net

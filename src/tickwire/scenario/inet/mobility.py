@@ -24,7 +24,14 @@ _START: Final = "initial_x initial_y initial_z"
 _DRAWN: Final = math.nan  # stands for INET's random default, which the model draws by itself
 
 
+def antenna_mobility(wlan: Part) -> Part | None:
+    """A key such as **.mobility.typename gives an antenna a model too, which INET then follows."""
+    return wlan["radio"]["antenna"].get("mobility")
+
+
 def _add(mobility: Part, **keywords: Any) -> Any:
+    if mobility.owner is mobility.node and any(map(antenna_mobility, mobility.node.all("wlan"))):
+        return None
     position = Position(mobility.make(**keywords))
     mobility.builder.placed.append((position, mobility.settings.places))
     return mobility.host.add_part("mobility", position)
@@ -32,7 +39,7 @@ def _add(mobility: Part, **keywords: Any) -> Any:
 
 def _add_from_start(mobility: Part) -> Any:
     """As in INET, initialX and initialY count only if initFromDisplayString is false."""
-    if not mobility.value("initFromDisplayString"):
+    if mobility.owner is not mobility.node or not mobility.value("initFromDisplayString"):
         return _add(mobility)
     x, y, arrangement = [*mobility.display("p"), "", "", ""][:3]
     if arrangement:

@@ -116,7 +116,7 @@ _ANTENNA: Final = InetType(
     "antenna",
     free={"mobilityModule": ""},
     fixed={"numAntennas": 1},
-    parts={"mobility": Slot()},
+    parts={"mobility": Slot("", "mobility")},
 )
 
 _FRAMING: Final = {

@@ -5,6 +5,7 @@ from typing import Any, Final
 from tickwire.net.wireless.acking import AckingMac
 from tickwire.net.wireless.csma import CsmaCaMac
 from tickwire.net.wireless.interface import WirelessInterface
+from tickwire.scenario.inet.mobility import antenna_mobility
 from tickwire.scenario.inet.ppp import INTERFACE
 from tickwire.scenario.inet.rows import PATHS, STOP_DELAY, STOP_TIMEOUT, InetType, Slot, same_names
 from tickwire.scenario.parts import Part
@@ -15,6 +16,8 @@ _BITRATE: Final = {"bitrate": Declaration("double", "bps")}
 
 
 def add_wlan(interface: Part, mac: Any, queue: Part, **keywords: Any) -> Any:
+    if mobility := antenna_mobility(interface):
+        mobility.build()
     radio = interface["radio"].build()
     return interface.host.add_interface(interface.make(radio, mac, queue.build(), **keywords))
 
