@@ -47,7 +47,7 @@ def field_costs(radios, frames=100_000):
     building, net = cpu_seconds(lambda: workloads.field(radios))
     starting, _ = cpu_seconds(lambda: net.sim.advance(until=0.01))
     running, _ = cpu_seconds(lambda: net.sim.advance(until=0.01 + frames / radios / 10))
-    totals = dict(net.results().scalars.group_by("name").sum().select("name", "value").rows())
+    totals = dict(net.results().scalars.select("name", "value").group_by("name").sum().rows())
     sent = totals["frame_sent:count"]
     assert 8.5 < totals["packet_received:count"] / sent < 10.5
     return building + starting, running / sent

@@ -151,7 +151,9 @@ def test_a_radio_without_a_consumer_draws_nothing(project):
 
 
 AREA = "".join(
-    f"**.constraintArea{end}{axis} = {at}m\n" for axis in "XY" for end, at in [("Min", -100), ("Max", 300)]
+    f"**.constraintArea{end}{axis} = {at}m\n"
+    for axis in "XY"
+    for end, at in [("Min", -100), ("Max", 300)]
 )
 
 
@@ -164,7 +166,11 @@ AREA = "".join(
         ("Linear", "speed=10mps;initialMovementHeading=90deg", (200, 20)),
         ("Circle", f"cx=0m;cy=0m;r=40m;speed={10 * math.pi}mps;startAngle=0deg", (0, 40)),
         ("Rectangle", "startPos=1;speed=5mps", (300, -90)),
-        ("Mass", "speed=5mps;changeInterval=1s;angleDelta=90deg;initialMovementHeading=0deg", (195, 5)),
+        (
+            "Mass",
+            "speed=5mps;changeInterval=1s;angleDelta=90deg;initialMovementHeading=0deg",
+            (195, 5),
+        ),
         ("BonnMotion", 'traceFile="walk.movements";nodeId=-1', (20, 40)),
     ],
 )

@@ -127,3 +127,12 @@ def test_a_copy_made_in_mid_frame_runs_on_like_the_original(seed):
     twin = pickle.loads(pickle.dumps(net))
     assert twin.run(until=2).flows.equals(net.run(until=2).flows)
     assert twin.fingerprint == net.fingerprint
+
+
+def test_a_long_chain_of_busy_radios_can_be_copied():
+    net = field(range(0, 120_000, 200), disks())
+    for index in range(0, 600, 2):
+        send(net, index, "255.255.255.255")
+    net.run(until=1.001)
+    twin = pickle.loads(pickle.dumps(net))
+    assert twin.run().ledger == net.run().ledger

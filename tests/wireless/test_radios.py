@@ -5,6 +5,7 @@ import pytest
 from wireless_support import LIGHT, UDP_IP, disks, field, on_air, reasons, received, send, stream
 
 import tickwire as tw
+from tickwire.net.wireless.modes import MODE_SETS
 
 AIRTIME = (96 + 8 * (1000 + UDP_IP + 16)) / 1e6
 WAVELENGTH = LIGHT / 2.412e9
@@ -205,6 +206,29 @@ def test_frames_are_lost_at_the_bit_error_rate_of_bpsk():
     expected = (1 - math.erfc(math.sqrt(7)) / 2) ** (AIRTIME * 1e6)
     assert 0.3 < expected < 0.7
     assert received(net.run(), 1) / 2000 == pytest.approx(expected, abs=0.035)
+
+
+@pytest.mark.parametrize(
+    ("megabits", "decibels", "chance"),
+    [  # what ns-3 3.37's NistErrorRateModel gives for 1,000 bytes
+        (6, 3.5, 0.701434),
+        (9, 6.3, 0.643784),
+        (12, 6.5, 0.692513),
+        (18, 9.3, 0.634182),
+        (24, 13, 0.702569),
+        (36, 16, 0.620957),
+        (48, 20.7, 0.580079),
+        (54, 22, 0.639888),
+        (1, -4, 0.533341),
+        (2, 1, 0.770221),
+        (5.5, 3.5, 0.735502),
+        (11, 6.5, 0.730518),
+    ],
+)
+def test_the_error_model_of_802_11_agrees_with_ns3(megabits, decibels, chance):
+    mode = next(mode for mode in MODE_SETS["g(mixed)"].modes if mode.bitrate == megabits * 1e6)
+    ours = tw.ErrorModel().success_rate(10 ** (decibels / 10), mode, 1000, 22e6)
+    assert ours == pytest.approx(chance, abs=0.02 if mode.modulation.startswith("CCK") else 1e-6)
 
 
 def test_a_users_path_loss_and_error_model_are_used():

@@ -5,7 +5,6 @@ from typing import Any, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.component import Component
-from tickwire.kernel.constructible import Constructible
 from tickwire.net.ethernet.frames import is_group_mac
 from tickwire.net.packet import Packet
 
@@ -13,7 +12,7 @@ DATA: Final = "data"
 
 
 @mypyc_attr(serializable=True)
-class Frame(Constructible):
+class Frame:
     """A MAC frame. All receivers see this one object, and a retry sends it again.
 
     A data frame owns its packet until the addressee takes it. If nobody has when the MAC lets go

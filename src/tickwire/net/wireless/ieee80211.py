@@ -79,8 +79,8 @@ class Ieee80211Mac(ContentionMac):
         ),
         "short_retry_limit": Param(7, "", "the attempts at an RTS or a short frame", minimum=1),
         "long_retry_limit": Param(4, "", "the attempts at a frame after a CTS", minimum=1),
-        "ack_timeout": Param(None, "s", "by when an ACK must have begun", minimum=0),
-        "cts_timeout": Param(None, "s", "by when a CTS must have begun", minimum=0),
+        "ack_timeout": Param(None, "s", "by when an ACK must have begun", minimum=1e-9),
+        "cts_timeout": Param(None, "s", "by when a CTS must have begun", minimum=1e-9),
     }
     default_mtu: ClassVar[int] = 2296
 

@@ -135,6 +135,7 @@ class Air:
         self.version: i64 = 0
         self._tracker: Tracker = Tracker()
         self._tracked: list[Transceiver] = []  # by the tracker's numbers
+        self._remembered: list[list[Transceiver]] = []  # the neighbours of each
         self._newcomers: list[Transceiver] = []
         self._service_sets: dict[str, ServiceSet] = {}
         self.configure()
@@ -182,6 +183,9 @@ class Air:
         neighbors = self._neighbors(sender, reach, now)
         here.advance(now)
         for receiver in neighbors:
+            if receiver.radio._is_removed:
+                self._tracker.remove(receiver.number)
+                continue
             there = receiver.mobility
             if now > receiver.still_until:
                 there.advance(now)
@@ -212,13 +216,14 @@ class Air:
             self._track(sender, reach, now)
         tracker.catch_up(now)
         if sender.neighbors_as_of == tracker.changes:
-            return sender.neighbors
+            return self._remembered[sender.number]
         neighbors = [self._tracked[number] for number in tracker.near(sender.number, now)]
         if len(neighbors) <= _MOST_REMEMBERED:
-            sender.neighbors, sender.neighbors_as_of = neighbors, tracker.changes
+            self._remembered[sender.number], sender.neighbors_as_of = neighbors, tracker.changes
         return neighbors
 
     def _track(self, transceiver: Transceiver, reach: float, now: float) -> None:
         transceiver.number = self._tracker.add(transceiver.mobility, reach, now)
         transceiver.tracked_reach = reach
         self._tracked.append(transceiver)
+        self._remembered.append([])

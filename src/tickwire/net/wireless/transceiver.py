@@ -70,14 +70,18 @@ class Signal(Event):
     ) -> None:
         super().__init__(transmission.scope)
         self.transmission: Transmission = transmission
-        self.receiver: Transceiver = receiver
+        self.radio: Radio = receiver.radio  # a component, at which pickle's recursion stops
         self.power: float = power
         self.delay: i64 = delay
         self.lag: i64 = 0  # what an injected fault adds after the MAC
         self.has_begun: bool = False
 
+    @property
+    def receiver(self) -> Transceiver:
+        return self.radio._transceiver
+
     def fire(self) -> None:
-        receiver = self.receiver
+        receiver = self.radio._transceiver
         try:
             if self.has_begun:
                 receiver.end_signal(self)
@@ -131,7 +135,6 @@ class Transceiver:
         self.number: i64 = 0
         self.tracked_reach: float = 0.0
         self.still_until: float = -1.0
-        self.neighbors: list[Transceiver] = []
         self.neighbors_as_of: i64 = -1
 
         self._sent: PacketCounter = radio.keep_statistic(PacketCounter("frame_sent", False))
