@@ -188,8 +188,10 @@ class Air:
                 continue
             there = receiver.mobility
             if now > receiver.still_until:
+                x, y = there.x, there.y
                 there.advance(now)
-                receiver.still_until = there.stays_within(0.0, now)
+                if there.x == x and there.y == y:
+                    receiver.still_until = there.stays_within(0.0, now)
             dx, dy, dz = there.x - here.x, there.y - here.y, there.z - here.z
             distance = math.sqrt(dx * dx + dy * dy + dz * dz)
             power = radio.power_at(receiver.radio, distance) if distance <= reach else 0.0
