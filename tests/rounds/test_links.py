@@ -335,6 +335,7 @@ def state(topology):
         (lambda t, a: setattr(a, "clock_period", 0), "must be 1 or more"),
         (lambda t, a: t.add_node(a, 9, 9), "has been added already"),
         (lambda t, a: t.add_node(tw.Node), r"with \(\) after the class"),
+        (lambda t, a: t.add_node(type("J", (tw.Node,), {"onClock": print})()), "Name it on_clock"),
         (lambda t, a: t.add_node(id=1), "a node with the id 1 already"),
         (lambda t, a: t.add_node(id=-1), "an id is a whole number"),
         (lambda t, a: t.add_node(mobility=tw.LinearMobility(initial_x=-5)), "outside the area"),

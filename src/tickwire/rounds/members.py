@@ -45,6 +45,7 @@ def add(clock: Clock, node: Node, node_id: i64, x: float, y: float, z: float) ->
     """Add a node, start it if the topology has started, and only then link it."""
     graph, path, mobility = clock.graph, path_for(clock, node_id), node._mobility
     check_position(x, y, z)
+    hooks = clock.roster.hooks_of(node)
     if path in clock.world.components:
         raise InputError(f"there is a node with the id {node_id} already")
     if mobility is not None:
@@ -56,7 +57,7 @@ def add(clock: Clock, node: Node, node_id: i64, x: float, y: float, z: float) ->
     _take_defaults(clock, node)
     keep_counts(node)
     graph.seat(node)
-    clock.roster.add(node)
+    clock.roster.add(node, hooks)
     if mobility is not None:
         clock.motion.follow(node, mobility)
     node._is_waiting = True

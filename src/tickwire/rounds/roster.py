@@ -24,11 +24,14 @@ class Roster:
         self._hooks: dict[type, Hooks] = {}
         self._takers: dict[str, dict[int, Node]] = {turn: {} for turn in _TURNS}  # then by slot
 
-    def add(self, node: Node) -> None:
+    def hooks_of(self, node: Node) -> Hooks:
         hooks = self._hooks.get(type(node))
         if hooks is None:
             hooks = self._hooks[type(node)] = Hooks(type(node), Node)
             self._notices.expect(hooks)
+        return hooks
+
+    def add(self, node: Node, hooks: Hooks) -> None:
         node._hooks = hooks
         for turn, takers in self._takers.items():
             if turn in hooks.by_name:

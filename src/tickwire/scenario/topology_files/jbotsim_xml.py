@@ -127,7 +127,7 @@ def _value(text: str, name: str, kind: str, place: Place) -> Any:
             raise InputError(f"{name} must be true or false, not {text!r}", place)
         return text.lower() in ("true", "1")
     if kind == "color":
-        if not re.fullmatch(r"None|[0-9a-fA-F]{1,8}", text):
+        if not re.fullmatch(r"None|[0-9a-fA-F]{1,16}", text):
             raise InputError(f"{text!r} is not a colour", place, "Write it like ffff8000")
         return None if text == "None" else f"#{int(text, 16) & 0xFFFFFF:06x}"
     if kind == "text":
