@@ -106,7 +106,8 @@ def test_links_can_share_a_subnet(project):
             "west north east",
         ),
         (
-            "<route hosts='west' destination='10.0.0.20' netmask='/30' gateway='10.0.0.14' interface='eth2'/>",
+            "<route hosts='west' destination='10.0.0.20' netmask='/30' gateway='10.0.0.14'"
+            " interface='eth2'/>",
             "west north east",
         ),
         ("<route hosts='west' destination='*' gateway='north'/>", "west east"),

@@ -1,13 +1,13 @@
 """Gives interfaces their numbers."""
 
+# Not compiled: it works once for each address.
+
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
 from ipaddress import IPv4Address
 from typing import Final
-
-from mypy_extensions import mypyc_attr
 
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import ALL_ONES, UNNUMBERED, Address, Prefix, mask_of, prefix_around
@@ -25,7 +25,6 @@ def longest_prefix_for(count: int) -> int:
     return 32 - (count + 1).bit_length()
 
 
-@mypyc_attr(serializable=True)
 class AddressPlan:
     """Knows which numbers are taken, and numbers the rest from 10.0.0.0/8 in the order of linking.
 

@@ -35,6 +35,7 @@ class Hop:
         self.interface: Interface = interface
         self.source: Address = interface.address
         self.gateway: Address = gateway
+        self.is_broadcast: bool = gateway.is_group
         self.onward: Hop | None = None
         self.equals: list[Hop] | None = None  # under ECMP, all that are as good, itself included
         self.salt: i64 = 0
@@ -42,8 +43,7 @@ class Hop:
     def for_flow(self, packet: Packet) -> Hop:
         """Choose among equal hops, the same for all packets of a flow (RFC 2992)."""
         equals = self.equals
-        if equals is None:
-            return self
+        assert equals is not None
         key = _mix(self.salt, _key_of(packet.source))
         key = _mix(key, packet.source_port << 16 | packet.destination_port)
         return equals[_mix(key, packet.protocol) * len(equals) >> 32]

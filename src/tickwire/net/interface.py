@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components.calls import world_of
 from tickwire.components.component import Component
 from tickwire.components.impairments import LOSS_REASON, LOST
 from tickwire.components.param import Param
@@ -15,10 +14,11 @@ from tickwire.components.self_message import SelfMessage, TimerDriven
 from tickwire.components.stage import Stage
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.scheduler import Scheduler
 from tickwire.net.address import Address, Prefix
 from tickwire.net.link import Channel, Link
 from tickwire.net.packet import Packet
-from tickwire.net.queue import Backlog, Queue
+from tickwire.net.queue import Backlog, DropTailQueue, Queue, fits
 from tickwire.net.segment import Cell, Segment
 from tickwire.stats.statistics import PacketCounter
 
@@ -70,11 +70,13 @@ class Interface(TimerDriven):
         self._gap_size: i64 = 0
         self._tap: Tap | None = None
         self._backlog: Backlog = queue._backlog
+        self._drop_tail: DropTailQueue | None = queue if type(queue) is DropTailQueue else None
         self._transmitted: PacketCounter = self.keep_statistic(PacketCounter("transmitted", False))
         self._frame: Packet | None = None  # the latest; still being sent until _frame_end
         self._frame_end: i64 = 0
         self._busy_until: i64 = 0
         self._next_frame: SelfMessage
+        self._scheduler: Scheduler
 
     @property
     def short_name(self) -> str:
@@ -145,8 +147,10 @@ class Interface(TimerDriven):
             packet.drop(self, "interface down")
         elif channel is None or channel.is_cut:
             packet.drop(self, "link cut")
+        elif self._busy_until <= self._scheduler.now and _skips_queue(self, packet):
+            _transmit(self, packet, self._scheduler.now)
         else:
-            self._backlog.offer(packet, self._next_frame.scheduler.now)
+            self._backlog.offer(packet, self._scheduler.now)
             self._serve_queue()
 
     def process(self, data: Any, port: Any) -> Any:
@@ -157,7 +161,7 @@ class Interface(TimerDriven):
             packet.drop(self, "bit error")
             return None
         if self._tap is not None:
-            self._tap.received(self, packet, self._next_frame.scheduler.now)
+            self._tap.received(self, packet, self._scheduler.now)
         self._accept(packet)
         return None
 
@@ -177,39 +181,16 @@ class Interface(TimerDriven):
         self.host.ip.accept(packet)
 
     def _serve_queue(self) -> None:
-        now, backlog = self._next_frame.scheduler.now, self._backlog
+        now, backlog = self._scheduler.now, self._backlog
         while self._busy_until <= now and (packet := backlog.take(now)) is not None:
-            self._transmit(packet, now)
+            _transmit(self, packet, now)
         # A shaping queue may hold packets back from an idle transmitter. It calls this again.
         if backlog.length and self._busy_until > now and not self._next_frame.pending:
             self._next_frame.schedule("NEXT", self._busy_until)
         backlog.record_length()
 
-    def _transmit(self, packet: Packet, start: i64) -> None:
-        channel, scheduler = self.channel, self._next_frame.scheduler
-        assert channel is not None
-        size = max(packet.size + self._framing_size, self._least_frame_size)
-        end = scheduler.after(channel.duration(size + self._preamble_size), start)
-        self._frame, self._frame_end, self._busy_until = packet, end, end
-        if self._gap_size:
-            self._busy_until = scheduler.after(channel.duration(self._gap_size), end)
-        self._transmitted.add(size)
-        if self._tap is not None:
-            self._tap.sent(self, packet, start)
-        delay, impairments = channel.delay_ticks, world_of(self).impairments
-        if impairments is not None:
-            extra = impairments.extra_delay(self.path, channel.receiver.path)
-            if extra == LOST:
-                self._frame = None
-                packet.drop(self, LOSS_REASON)
-                return
-            delay = scheduler.after(extra, delay)
-        packet.is_corrupt = channel.corrupts(size + self._preamble_size)
-        packet.scope, packet.receiver = channel.wire, channel.receiver
-        scheduler.schedule(packet, scheduler.after(delay, end))
-
     def _abort_frame(self, reason: str) -> None:
-        now = self._next_frame.scheduler.now
+        now = self._scheduler.now
         self._next_frame.cancel()
         if self._frame is not None and self._frame_end > now:
             self._frame.cancel()
@@ -219,6 +200,7 @@ class Interface(TimerDriven):
 
     def _join(self, world: World, path: str) -> None:
         super()._join(world, path)
+        self._scheduler = world.scheduler
         # As in INET, a frame that ends at some instant makes room for one that arrives at it.
         self._next_frame = SelfMessage(self, -1)
 
@@ -231,14 +213,50 @@ class Interface(TimerDriven):
             self.abandon_frames("interface down")
             return
         # What the layers above handed over at this very instant are their last words.
-        now, frame = self._next_frame.scheduler.now, self._frame
+        now, frame = self._scheduler.now, self._frame
         if frame is None or frame.queued_tick < now:
             self._abort_frame("interface down")
         for packet in self._backlog.empty():
             if packet.queued_tick < now:
                 packet.drop(self, "interface down")
             else:
-                self._transmit(packet, max(now, self._busy_until))
+                _transmit(self, packet, max(now, self._busy_until))
+
+
+def _skips_queue(interface: Interface, packet: Packet) -> bool:
+    """An empty drop-tail queue would hand the packet straight back, so only count its wait."""
+    queue = interface._drop_tail
+    if queue is None or queue._backlog.length or not (queue._is_up and fits(queue, 1, packet.size)):
+        return False
+    packet.queued_tick = interface._scheduler.now
+    queue._backlog._waits.add(0.0)
+    return True
+
+
+def _transmit(interface: Interface, packet: Packet, start: i64) -> None:
+    channel, scheduler = interface.channel, interface._scheduler
+    assert channel is not None
+    size = max(packet.size + interface._framing_size, interface._least_frame_size)
+    end = scheduler.after(channel.duration(size + interface._preamble_size), start)
+    interface._frame = packet
+    interface._frame_end = interface._busy_until = end
+    if interface._gap_size:
+        interface._busy_until = scheduler.after(channel.gap_ticks, end)
+    interface._transmitted.add(size)
+    if interface._tap is not None:
+        interface._tap.sent(interface, packet, start)
+    due = scheduler.after(channel.delay_ticks, end)
+    if channel.world.impairments is not None:
+        extra = channel.world.impairments.extra_delay(interface.path, channel.receiver.path)
+        if extra == LOST:
+            interface._frame = None
+            packet.drop(interface, LOSS_REASON)
+            return
+        due = scheduler.after(extra, due)
+    packet.is_corrupt = channel.is_lossy and channel.corrupts(size + interface._preamble_size)
+    packet.scope = channel.wire
+    packet.receiver = channel.receiver
+    scheduler.schedule(packet, due)
 
 
 def _address_of(interface: Interface) -> Address:

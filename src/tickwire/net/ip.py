@@ -78,7 +78,9 @@ class Ip:
                 packet.source = host.loopback()
             self.reject(packet, "no route")
             return
-        packet.hop = hop = hop.for_flow(packet)
+        if hop.equals is not None:
+            hop = hop.for_flow(packet)
+        packet.hop = hop
         if packet.source is destination:
             packet.source = hop.source
         self.output(packet, hop.interface, hop.gateway)
@@ -98,17 +100,16 @@ class Ip:
 
     def accept(self, packet: Packet) -> None:
         """Deliver or forward a packet that has arrived."""
-        host, destination = self._host, packet.destination
-        if destination.host is host:
+        if packet.destination.host is self._host:
             if self.routing is not None:
                 self.routing.delivered(packet)
             self._deliver(packet)
-        elif destination.is_group and _has_reached_group(packet):
+        elif packet.destination.is_group and _has_reached_group(packet):
             self._deliver(packet)
-        elif not host.forwarding:
-            packet.drop(host, "not forwarding")
+        elif not self._host.forwarding:
+            packet.drop(self._host, "not forwarding")
         elif packet.time_to_live <= 1:
-            is_routed = self.routing is not None or self.next_hop(destination) is not None
+            is_routed = self.routing is not None or self.next_hop(packet.destination) is not None
             self.reject(packet, "time to live exceeded" if is_routed else "no route")
         else:
             packet.time_to_live -= 1
@@ -207,17 +208,18 @@ class Ip:
             packet.time_to_live = self._host.time_to_live
 
     def _forward(self, packet: Packet) -> None:
-        destination, last = packet.destination, packet.hop
-        hop = None if last is None else last.onward
-        if hop is None or hop.ip is not self or hop.destination is not destination:
-            hop = self.next_hop(destination)
+        hop = None if packet.hop is None else packet.hop.onward
+        if hop is None or hop.ip is not self or hop.destination is not packet.destination:
+            hop = self.next_hop(packet.destination)
             if hop is None:
                 self.reject(packet, "no route")
                 return
-            if last is not None:
-                last.onward = hop
-        packet.hop = hop = hop.for_flow(packet)
-        if hop.gateway.is_group and not hop.interface.direct_broadcast:
+            if packet.hop is not None:
+                packet.hop.onward = hop
+        if hop.equals is not None:
+            hop = hop.for_flow(packet)
+        packet.hop = hop
+        if hop.is_broadcast and not hop.interface.direct_broadcast:
             packet.drop(self._host, "broadcast not forwarded")
         else:
             self.output(packet, hop.interface, hop.gateway)

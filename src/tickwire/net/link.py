@@ -13,6 +13,7 @@ from tickwire.components.calls import (
 )
 from tickwire.components.model import Model
 from tickwire.components.param import Param
+from tickwire.components.world import World
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.event import Scope
 from tickwire.kernel.time import TimeScale
@@ -46,27 +47,33 @@ class Channel(Model):
         self.sender: Interface = sender
         self.receiver: Interface = receiver
         self.is_cut: bool = False
-        self.scale: TimeScale = world_of(sender).scheduler.scale
+        self.world: World = world_of(sender)
+        self.scale: TimeScale = self.world.scheduler.scale
         # Frames on the wire belong to no component: they travel on when the sender goes down.
         self.wire: Scope = Scope()
         self.wire.name(receiver.path)
+        self.delay_ticks: i64 = 0
+        self.gap_ticks: i64 = 0
+        self.is_lossy: bool = False
+        self._latest_size: i64 = 0
+        self._latest_duration: i64 = 0
         super().__init__(**parameters)
-        self.delay_ticks: i64 = self.scale.round(self.delay)
+        self._apply_parameters()
 
     def change(self, **parameters: Any) -> None:
         super().change(**parameters)
-        self.delay_ticks = self.scale.round(self.delay)
+        self._apply_parameters()
 
     def cut(self) -> None:
         """Lose the frame that is being sent and all that wait. Those sent whole still arrive."""
         self.is_cut = True
         self.sender.abandon_frames("link cut")
-        world_of(self.sender).begin_outage(self._label())
+        self.world.begin_outage(self._label())
         self.sender.announce_change()
 
     def repair(self) -> None:
         self.is_cut = False
-        world_of(self.sender).end_outage(self._label())
+        self.world.end_outage(self._label())
         self.sender.announce_change()
 
     def cost(self, metric: str) -> float:
@@ -80,12 +87,20 @@ class Channel(Model):
         return self.weight if metric == "weight" else 1.0
 
     def duration(self, size: i64) -> i64:
-        return self.scale.round(float(8 * size) / self.rate) if self.rate > 0.0 else 0
+        if size != self._latest_size:
+            seconds = float(8 * size) / self.rate if self.rate > 0.0 else 0.0
+            self._latest_duration = self.scale.round(seconds)
+            self._latest_size = size
+        return self._latest_duration
 
     def corrupts(self, size: i64) -> bool:
-        if self.packet_error_rate == 0.0 and self.bit_error_rate == 0.0:
-            return False
         return stream_of(self.sender).random() >= self._chance_intact(size)
+
+    def _apply_parameters(self) -> None:
+        self._latest_size = self._latest_duration = 0
+        self.delay_ticks = self.scale.round(self.delay)
+        self.gap_ticks = self.duration(self.sender._gap_size)
+        self.is_lossy = self.packet_error_rate > 0.0 or self.bit_error_rate > 0.0
 
     def _chance_intact(self, size: i64) -> float:
         return math.pow(1.0 - self.bit_error_rate, float(8 * size)) * (1.0 - self.packet_error_rate)

@@ -18,6 +18,7 @@ from tickwire.net.address import Address
 from tickwire.stats.flow import Flow
 
 if TYPE_CHECKING:
+    from tickwire.components.ownership import Seal
     from tickwire.net.hop import Hop
 
 ICMP: Final = 1
@@ -58,6 +59,7 @@ class Packet(Event):
 
         self.receiver: Component = maker
         self.hop: Hop | None = None  # the latest that it took
+        self.seal: Seal | None = None
         self.forks: Forks | None = None
         self.is_corrupt: bool = False
         self.flow: Flow | None = None
@@ -81,6 +83,7 @@ class Packet(Event):
         twin.content, twin.content_size = self.content, self.content_size
         twin.receiver, twin.hop, twin.flow = self.receiver, self.hop, self.flow
         twin.sent_tick, twin.content_tick = self.sent_tick, self.content_tick
+        twin.seal = self.seal
         return twin
 
     def fork(self, maker: Component) -> Packet:

@@ -13,6 +13,7 @@ from tickwire.components.calls import (
     trace,
     world_of,
 )
+from tickwire.components.ownership import seal_for
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
@@ -121,6 +122,8 @@ class UdpSocket:
         if self.counts_flows and not destination.is_group and world.recorder.is_recording():
             packet.flow = self._flow_to(destination, port)
             packet.flow.count_sent(packet.sent_tick)
+        if world.checks_ownership:
+            packet.seal = seal_for(world, application, content)
         application._sent.add(size)
         if application._scope.is_traced:
             trace(application, "send", "", f"{size}B to {destination.name}:{port}")
@@ -145,6 +148,8 @@ class UdpSocket:
             # Here and not in process_when_down, so that an override cannot upset the ledger.
             packet.drop(application, "application down")
             application.host.ip.report(packet, "port unreachable")
+        if packet.seal is not None:
+            packet.seal.check()
         hand_over(application, packet, self)
 
     def _flow_to(self, destination: Address, port: i64) -> Flow:
