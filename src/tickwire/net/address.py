@@ -63,6 +63,9 @@ class Address:
         # The interface that has it. If none does, one in whose subnet it lies.
         self.interface: Interface | None = interface
         self.is_group: bool = False  # broadcast or multicast
+        self.key: i64 = 0  # stands for its host in hashes
+        if host is not None:
+            self.key = host._scope.key
         self._value: i64 = value
         self._prefix_length: i64 = 32
 

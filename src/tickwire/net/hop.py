@@ -33,20 +33,20 @@ class Hop:
         self.ip: Ip | None = ip  # None once it is out of date
         self.destination: Address = destination
         self.interface: Interface = interface
-        self.source: Address = interface.address
         self.gateway: Address = gateway
         self.is_broadcast: bool = gateway.is_group
         self.onward: Hop | None = None
+        self.onward_flow_key: i64 = -1  # the flow for which that was the choice among equals
         self.equals: list[Hop] | None = None  # under ECMP, all that are as good, itself included
         self.salt: i64 = 0
+        self.source: Address = interface.address
 
     def for_flow(self, packet: Packet) -> Hop:
         """Choose among equal hops, the same for all packets of a flow (RFC 2992)."""
         equals = self.equals
         assert equals is not None
-        key = _mix(self.salt, _key_of(packet.source))
-        key = _mix(key, packet.source_port << 16 | packet.destination_port)
-        return equals[_mix(key, packet.protocol) * len(equals) >> 32]
+        index: i64 = _mix(self.salt, flow_key_of(packet) - 1) * i64(len(equals)) >> 32
+        return equals[index]
 
     def __getstate__(self) -> dict[str, Any]:
         return {**fields_of(self), "onward": None}  # a long path would exhaust the stack
@@ -63,15 +63,23 @@ def make_hop(
     first = Hop(host.ip, destination, choices[0][0], choices[0][1])
     if len(choices) > 1 and host.internet.routes.ecmp:
         others = [Hop(host.ip, destination, way_out, gateway) for way_out, gateway in choices[1:]]
-        first.equals = [first, *others]
+        equals = [first, *others]
         # Each router hashes in its own way, or the flows that one sends left all go left again.
-        own = _mix(world_of(host).seed & _LOW_BITS, host._scope.key)
-        first.salt = _mix(own, _key_of(destination))
+        salt = _mix(world_of(host).seed & _LOW_BITS, host._scope.key)
+        for hop in equals:
+            hop.equals, hop.salt = equals, salt
     return first
 
 
-def _key_of(address: Address) -> i64:
-    return 0 if address.host is None else address.host._scope.key
+def flow_key_of(packet: Packet) -> i64:
+    if packet.flow_key == 0:
+        hash_flow(packet, packet.source)
+    return packet.flow_key
+
+
+def hash_flow(packet: Packet, source: Address) -> None:
+    key = _mix(source.key, packet.source_port << 16 | packet.destination_port)
+    packet.flow_key = 1 + _mix(_mix(key, packet.protocol), packet.destination.key)
 
 
 def _mix(state: i64, value: i64) -> i64:

@@ -20,6 +20,7 @@ from tickwire.net.link import Channel, Link
 from tickwire.net.packet import Packet
 from tickwire.net.queue import Backlog, DropTailQueue, Queue, fits
 from tickwire.net.segment import Cell, Segment
+from tickwire.net.transit import Transit
 from tickwire.stats.statistics import PacketCounter
 
 if TYPE_CHECKING:
@@ -53,30 +54,33 @@ class Interface(TimerDriven):
 
     def __init__(self, queue: Queue, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self.queue: Queue = self.add_part("queue", queue)
-        self.host: Host  # unless it is a switch's
-        self.switch: Switch | None = None
-        self.index: i64 = 0  # among those of its kind
-        self.address: Address | None = None
-        self.mac: i64 = 0
-        self.link: Link | None = None
+        # What every frame reads comes first, to share cache lines.
         self.channel: Channel | None = None
-        self.planned_peer: Interface | None = None  # the one that automatic routes count on
-        self.cell: Cell | None = None
-        self.segment: Segment | None = None  # of a host's interface
+        self._scheduler: Scheduler
+        self._busy_until: i64 = 0
+        self._frame_end: i64 = 0
+        self._drop_tail: DropTailQueue | None = queue if type(queue) is DropTailQueue else None
+        self._transmitted: PacketCounter = self.keep_statistic(PacketCounter("transmitted", False))
+        self._tap: Tap | None = None
         self._framing_size: i64 = 0
         self._least_frame_size: i64 = 0
         self._preamble_size: i64 = 0
         self._gap_size: i64 = 0
-        self._tap: Tap | None = None
+
+        self.switch: Switch | None = None
+        self.host: Host  # unless it is a switch's
+        self.mac: i64 = 0
+        self.queue: Queue = self.add_part("queue", queue)
+        self.index: i64 = 0  # among those of its kind
+        self.address: Address | None = None
+        self.link: Link | None = None
+        self.planned_peer: Interface | None = None  # the one that automatic routes count on
+        self.cell: Cell | None = None
+        self.segment: Segment | None = None  # of a host's interface
         self._backlog: Backlog = queue._backlog
-        self._drop_tail: DropTailQueue | None = queue if type(queue) is DropTailQueue else None
-        self._transmitted: PacketCounter = self.keep_statistic(PacketCounter("transmitted", False))
-        self._frame: Packet | None = None  # the latest; still being sent until _frame_end
-        self._frame_end: i64 = 0
-        self._busy_until: i64 = 0
         self._next_frame: SelfMessage
-        self._scheduler: Scheduler
+        self._inbound: tuple[Transit, ...] = ()  # of its link, and of any earlier one
+        self._is_built_in: bool = False  # so it is known what `process` does
 
     @property
     def short_name(self) -> str:
@@ -117,6 +121,7 @@ class Interface(TimerDriven):
 
     def announce_change(self) -> None:
         """Tell its host that it may have become usable or ceased to be."""
+        _review_arrivals(self)
         if self.switch is None and self.address is not None:
             self.host.ip.note_change(self)
 
@@ -190,13 +195,13 @@ class Interface(TimerDriven):
         backlog.record_length()
 
     def _abort_frame(self, reason: str) -> None:
-        now = self._scheduler.now
         self._next_frame.cancel()
-        if self._frame is not None and self._frame_end > now:
-            self._frame.cancel()
-            self._frame.drop(self, reason)
-            self._busy_until = now
-        self._frame = None
+        frame = _frame_in_making(self)
+        if frame is not None and self.channel is not None:
+            frame.cancel()
+            frame.drop(self, reason)
+            self.channel.transit.latest = None
+            self._frame_end = self._busy_until = self._scheduler.now
 
     def _join(self, world: World, path: str) -> None:
         super()._join(world, path)
@@ -213,7 +218,7 @@ class Interface(TimerDriven):
             self.abandon_frames("interface down")
             return
         # What the layers above handed over at this very instant are their last words.
-        now, frame = self._scheduler.now, self._frame
+        now, frame = self._scheduler.now, _frame_in_making(self)
         if frame is None or frame.queued_tick < now:
             self._abort_frame("interface down")
         for packet in self._backlog.empty():
@@ -221,6 +226,20 @@ class Interface(TimerDriven):
                 packet.drop(self, "interface down")
             else:
                 _transmit(self, packet, max(now, self._busy_until))
+
+
+def _frame_in_making(interface: Interface) -> Packet | None:
+    if interface.channel is None or interface._frame_end <= interface._scheduler.now:
+        return None
+    return interface.channel.transit.latest
+
+
+def _review_arrivals(interface: Interface) -> None:
+    """Let frames skip `process` for as long as it would only pass them on."""
+    is_direct = interface._is_up and interface._tap is None and interface._is_built_in
+    for transit in interface._inbound:
+        transit.is_direct = is_direct
+        transit.ip = interface.host.ip if is_direct and interface.mac == 0 else None
 
 
 def _skips_queue(interface: Interface, packet: Packet) -> bool:
@@ -238,7 +257,7 @@ def _transmit(interface: Interface, packet: Packet, start: i64) -> None:
     assert channel is not None
     size = max(packet.size + interface._framing_size, interface._least_frame_size)
     end = scheduler.after(channel.duration(size + interface._preamble_size), start)
-    interface._frame = packet
+    channel.transit.latest = packet
     interface._frame_end = interface._busy_until = end
     if interface._gap_size:
         interface._busy_until = scheduler.after(channel.gap_ticks, end)
@@ -249,12 +268,12 @@ def _transmit(interface: Interface, packet: Packet, start: i64) -> None:
     if channel.world.impairments is not None:
         extra = channel.world.impairments.extra_delay(interface.path, channel.receiver.path)
         if extra == LOST:
-            interface._frame = None
+            channel.transit.latest = None
             packet.drop(interface, LOSS_REASON)
             return
         due = scheduler.after(extra, due)
     packet.is_corrupt = channel.is_lossy and channel.corrupts(size + interface._preamble_size)
-    packet.scope = channel.wire
+    packet.scope = channel.transit
     packet.receiver = channel.receiver
     scheduler.schedule(packet, due)
 
@@ -294,9 +313,11 @@ class _Taps(Tap):
 def add_tap(interface: Interface, tap: Tap) -> None:
     taps = interface._tap.taps if isinstance(interface._tap, _Taps) else []
     interface._tap = _Taps([*taps, tap])
+    _review_arrivals(interface)
 
 
 def remove_tap(interface: Interface, tap: Tap) -> None:
     taps = interface._tap.taps if isinstance(interface._tap, _Taps) else []
     others = [each for each in taps if each is not tap]
     interface._tap = _Taps(others) if others else None
+    _review_arrivals(interface)

@@ -125,8 +125,9 @@ class Internet(Constructible):
 
     def _plug_in(self, link: Link) -> None:
         self.links.append(link)
-        link.a.channel, link.b.channel = link.channels
-        link.a.link = link.b.link = link
+        for channel in link.channels:
+            channel.sender.channel, channel.sender.link = channel, link
+            channel.receiver._inbound += (channel.transit,)
 
     def _enter(self, interface: Interface, segment: Segment) -> None:
         if interface.switch is None:

@@ -12,7 +12,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.calls import world_of
 from tickwire.net.address import Address, Prefix
 from tickwire.net.fragments import Reassembly, split
-from tickwire.net.hop import Hop, make_hop
+from tickwire.net.hop import Hop, flow_key_of, hash_flow, make_hop
 from tickwire.net.icmp import ECHO_REPLY, ECHO_REQUEST, TYPES_AND_CODES, Echo
 from tickwire.net.icmp import IcmpError as IcmpError
 from tickwire.net.interface import Interface
@@ -79,10 +79,11 @@ class Ip:
             self.reject(packet, "no route")
             return
         if hop.equals is not None:
+            hash_flow(packet, hop.source)
             hop = hop.for_flow(packet)
-        packet.hop = hop
         if packet.source is destination:
             packet.source = hop.source
+        packet.hop = hop
         self.output(packet, hop.interface, hop.gateway)
 
     def send_on(self, packet: Packet, interfaces: list[Interface]) -> None:
@@ -208,21 +209,34 @@ class Ip:
             packet.time_to_live = self._host.time_to_live
 
     def _forward(self, packet: Packet) -> None:
-        hop = None if packet.hop is None else packet.hop.onward
-        if hop is None or hop.ip is not self or hop.destination is not packet.destination:
-            hop = self.next_hop(packet.destination)
+        last = packet.hop
+        hop = last
+        if last is not None:
+            hop = last.onward
+        if (
+            last is None
+            or hop is None
+            or hop.ip is not self
+            or hop.destination is not packet.destination
+            or (hop.equals is not None and last.onward_flow_key != flow_key_of(packet))
+        ):
+            hop = self._choose_onward(packet)
             if hop is None:
                 self.reject(packet, "no route")
                 return
-            if packet.hop is not None:
-                packet.hop.onward = hop
-        if hop.equals is not None:
-            hop = hop.for_flow(packet)
         packet.hop = hop
         if hop.is_broadcast and not hop.interface.direct_broadcast:
             packet.drop(self._host, "broadcast not forwarded")
         else:
             self.output(packet, hop.interface, hop.gateway)
+
+    def _choose_onward(self, packet: Packet) -> Hop | None:
+        hop = self.next_hop(packet.destination)
+        if hop is not None and hop.equals is not None:
+            hop = hop.for_flow(packet)
+        if packet.hop is not None:
+            packet.hop.onward, packet.hop.onward_flow_key = hop, packet.flow_key
+        return hop
 
     def _deliver(self, packet: Packet) -> None:
         if isinstance(packet, Fragment):

@@ -15,8 +15,8 @@ from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.components.world import World
 from tickwire.kernel.constructible import Constructible
-from tickwire.kernel.event import Scope
 from tickwire.kernel.time import TimeScale
+from tickwire.net.transit import Transit
 
 if TYPE_CHECKING:
     from tickwire.net.interface import Interface
@@ -49,9 +49,7 @@ class Channel(Model):
         self.is_cut: bool = False
         self.world: World = world_of(sender)
         self.scale: TimeScale = self.world.scheduler.scale
-        # Frames on the wire belong to no component: they travel on when the sender goes down.
-        self.wire: Scope = Scope()
-        self.wire.name(receiver.path)
+        self.transit: Transit = Transit(self.world.scheduler, receiver)
         self.delay_ticks: i64 = 0
         self.gap_ticks: i64 = 0
         self.is_lossy: bool = False

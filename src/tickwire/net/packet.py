@@ -15,6 +15,7 @@ from tickwire.components.component import Component
 from tickwire.components.state import blank, fields_of, set_fields
 from tickwire.kernel.event import NO_SLOT, NOT_PENDING, Event
 from tickwire.net.address import Address
+from tickwire.net.transit import Transit
 from tickwire.stats.flow import Flow
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Packet(Event):
 
         self.receiver: Component = maker
         self.hop: Hop | None = None  # the latest that it took
+        self.flow_key: i64 = 0  # a hash of its hosts and ports, once ECMP has needed one
         self.seal: Seal | None = None
         self.forks: Forks | None = None
         self.is_corrupt: bool = False
@@ -99,7 +101,11 @@ class Packet(Event):
         return 1
 
     def fire(self) -> None:
-        hand_over(self.receiver, self, None)
+        scope = self.scope
+        if isinstance(scope, Transit):
+            scope.deliver(self)
+        else:
+            hand_over(self.receiver, self, None)
 
     def consume(self, place: Component) -> None:
         world_of(place).ledger.consumed += 1

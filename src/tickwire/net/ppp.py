@@ -27,3 +27,4 @@ class PppInterface(Interface):
             queue = DropTailQueue(packet_capacity=_DEFAULT_QUEUE_CAPACITY)
         super().__init__(queue, **parameters)
         self._framing_size = FRAMING_SIZE
+        self._is_built_in = type(self) is PppInterface

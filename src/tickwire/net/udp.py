@@ -171,6 +171,7 @@ class Udp:
         # A socket that died with its application stays until the port is bound again, so that
         # arrivals reach that application's process_when_down.
         self._sockets: dict[int, UdpSocket] = {}
+        self._latest: UdpSocket | None = None
         self._ephemeral_count: i64 = 0
 
     def is_member(self, group: Address) -> bool:
@@ -193,7 +194,9 @@ class Udp:
             del self._sockets[socket.port]
 
     def deliver(self, packet: Packet) -> None:
-        socket = self._sockets.get(packet.destination_port)
+        socket = self._latest
+        if socket is None or socket.port != packet.destination_port or not socket.is_open:
+            socket = self._latest = self._sockets.get(packet.destination_port)
         group = packet.destination
         if group.is_group and (socket is None or not socket.is_open or not socket.hears(group)):
             packet.drop(self._host, "no listener")

@@ -182,7 +182,9 @@ class UdpBasicApp(_TimedApp):
             self._schedule_stop()
             return
         size = self._draw("message_length", self.message_length, self._length_param)
-        pick = stream_of(self).below(len(destinations)) if len(destinations) > 1 else 0
+        pick: i64 = 0
+        if len(destinations) > 1:
+            pick = stream_of(self).below(len(destinations))
         self.socket.send_datagram(
             self._sequence, i64(size + 0.5), destinations[pick], self.dest_port, scheduler.now
         )
@@ -196,10 +198,12 @@ class UdpBasicApp(_TimedApp):
             self._schedule_stop()
 
     def _next_interval(self) -> i64:
-        interval = self._tick_of(
+        interval = self._timer.scheduler.scale.round(
             self._draw("send_interval", self.send_interval, self._interval_param)
         )
-        self._sends_at_this_instant = 0 if interval else self._sends_at_this_instant + 1
+        self._sends_at_this_instant += 1
+        if interval:
+            self._sends_at_this_instant = 0
         if self._sends_at_this_instant > _MAX_SENDS_AT_ONE_INSTANT:
             raise refusal(self, "send_interval", "is 0s, so time would never advance", "Raise it")
         return interval

@@ -13,6 +13,7 @@ from tickwire.components.calls import world_of
 from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.kernel.scheduler import Scheduler
+from tickwire.kernel.time import NEVER
 from tickwire.kernel.timer import Timer
 from tickwire.net.address import Address
 from tickwire.net.ethernet.frames import ARP_REPLY, ARP_REQUEST, BROADCAST_MAC, ArpPacket
@@ -43,9 +44,10 @@ class GlobalArp(Model):
 
 @mypyc_attr(serializable=True)
 class _Entry:
-    def __init__(self, mac: i64, learnt: i64) -> None:
+    def __init__(self, address: Address, mac: i64, good_until: i64) -> None:
+        self.address: Address = address
         self.mac: i64 = mac
-        self.learnt: i64 = learnt
+        self.good_until: i64 = good_until
 
 
 @mypyc_attr(serializable=True)
@@ -55,31 +57,18 @@ class ArpCache:
     def __init__(self, interface: MacInterface) -> None:
         self._interface: MacInterface = interface
         self._scheduler: Scheduler = world_of(interface).scheduler
-        self._default: Arp = world_of(interface).shared(Arp)
+        self._latest: _Entry | None = None
         self._entries: dict[Address, _Entry] = {}
         self._inquiries: dict[Address, _Inquiry] = {}
 
     def send(self, packet: Packet, gateway: Address) -> None:
-        interface = self._interface
-        arp = interface.host.arp or self._default
-        if not isinstance(arp, Arp):
-            owner = gateway.interface
-            if gateway.host is None or owner is None or owner.mac == 0:
-                packet.drop(interface, "address not resolved")
-            else:
-                interface.send_frame(packet, owner.mac)
-            return
-        entry, now = self._entries.get(gateway), self._scheduler.now
-        scale = self._scheduler.scale
-        if entry is not None and scale.seconds(now - entry.learnt) <= arp.cache_timeout:
-            interface.send_frame(packet, entry.mac)
-        elif not interface._is_up:
-            packet.drop(interface, "interface down")
-        elif gateway in self._inquiries:
-            self._inquiries[gateway].waiting.append(packet)
+        entry = self._latest
+        if entry is None or entry.address is not gateway:
+            entry = self._latest = self._entries.get(gateway)
+        if entry is not None and self._scheduler.now <= entry.good_until:
+            self._interface.send_frame(packet, entry.mac)
         else:
-            inquiry = self._inquiries[gateway] = _Inquiry(self, gateway, arp, packet)
-            inquiry.fire()
+            self._resolve(packet, gateway)
 
     def receive(self, packet: ArpPacket) -> None:
         interface, sender = self._interface, packet.source
@@ -103,14 +92,41 @@ class ArpCache:
 
     def clear(self) -> None:
         self._entries.clear()
+        self._latest = None
         for target in list(self._inquiries):
             self.give_up(target, "interface down")
 
     def packets_held(self) -> i64:
         return sum([len(inquiry.waiting) for inquiry in self._inquiries.values()])
 
+    def _resolve(self, packet: Packet, gateway: Address) -> None:
+        interface, arp, owner = self._interface, self._arp(), gateway.interface
+        if arp is None and (gateway.host is None or owner is None or owner.mac == 0):
+            packet.drop(interface, "address not resolved")
+        elif arp is None:
+            assert owner is not None
+            interface.send_frame(packet, owner.mac)
+        elif not interface._is_up:
+            packet.drop(interface, "interface down")
+        elif gateway in self._inquiries:
+            self._inquiries[gateway].waiting.append(packet)
+        else:
+            inquiry = self._inquiries[gateway] = _Inquiry(self, gateway, arp, packet)
+            inquiry.fire()
+
+    def _arp(self) -> Arp | None:
+        """Return the host's settings, or None if it knows every address."""
+        arp = self._interface.host.arp
+        if arp is None:
+            return world_of(self._interface).shared(Arp)
+        return arp if isinstance(arp, Arp) else None
+
     def _learn(self, address: Address, mac: i64) -> None:
-        self._entries[address] = _Entry(mac, self._scheduler.now)
+        arp, now = self._arp(), self._scheduler.now
+        if arp is not None:
+            scale = self._scheduler.scale
+            lasting = min(arp.cache_timeout, scale.seconds(NEVER - now) / 2)
+            self._latest = self._entries[address] = _Entry(address, mac, now + scale.round(lasting))
         inquiry = self._inquiries.pop(address, None)
         if inquiry is not None:
             inquiry.cancel()

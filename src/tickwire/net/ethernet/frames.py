@@ -58,7 +58,9 @@ def is_group_mac(mac: i64) -> bool:
 
 def group_mac(group: Address) -> i64:
     """Map a broadcast or multicast address to its MAC address (RFC 1112, 6.4)."""
-    return _FIRST_MULTICAST_MAC | group.value & 0x7FFFFF if group.is_multicast else BROADCAST_MAC
+    if group.is_multicast:
+        return _FIRST_MULTICAST_MAC | group.value & 0x7FFFFF
+    return BROADCAST_MAC
 
 
 def mac_text(mac: int) -> str:

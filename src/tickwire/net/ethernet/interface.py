@@ -31,3 +31,4 @@ class EthernetInterface(MacInterface):
         self._least_frame_size = _LEAST_FRAME_SIZE
         self._preamble_size = _PREAMBLE_SIZE
         self._gap_size = _GAP_SIZE
+        self._is_built_in = type(self) is EthernetInterface

@@ -50,7 +50,8 @@ class MacInterface(Interface):
         elif isinstance(packet, ArpPacket):
             _arp_of(self).receive(packet)
         else:
-            packet.forks = None
+            if packet.forks is not None:
+                packet.forks = None  # the other copies no longer matter to its flow
             self.host.ip.accept(packet)
 
     def _note_unresolved(self, target: Address) -> None:

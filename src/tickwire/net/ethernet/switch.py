@@ -6,24 +6,19 @@ the table, and any delay inside the switch.
 
 from typing import Any, ClassVar
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import mypyc_attr
 
-from tickwire.components.calls import world_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
+from tickwire.components.world import World
+from tickwire.kernel.scheduler import Scheduler
 from tickwire.net.device import Device
 from tickwire.net.ethernet.frames import mac_text
+from tickwire.net.ethernet.mac_table import MacTable, Sighting
 from tickwire.net.interface import Interface
 from tickwire.net.packet import Packet
 from tickwire.net.segment import Segment, segment_around
-
-
-@mypyc_attr(serializable=True)
-class _Sighting:
-    def __init__(self, port: Interface, tick: i64) -> None:
-        self.port: Interface = port
-        self.tick: i64 = tick
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -39,31 +34,31 @@ class Switch(Device):
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
         self.segment: Segment = segment_around(self)
-        self._sightings: dict[int, _Sighting] = {}
+        self._table: MacTable = MacTable()
+        self._scheduler: Scheduler
 
     @property
     def table(self) -> dict[str, Interface]:
         """The port of each MAC address that it knows."""
-        ports = {mac: _port_of(self, mac, world_of(self).scheduler.now) for mac in self._sightings}
-        return {mac_text(mac): port for mac, port in ports.items() if port is not None}
+        known = [each for each in self._table.sightings if _is_fresh(self, each)]
+        return {mac_text(each.mac): each.port for each in known}
 
     def relay(self, packet: Packet, arrival: Interface) -> None:
         if not self._is_up:
             packet.drop(self, "switch down")
             return
-        now = world_of(self).scheduler.now
-        sighting = self._sightings.get(packet.source_mac)
-        if sighting is None:
-            self._sightings[packet.source_mac] = _Sighting(arrival, now)
-        else:
-            sighting.port, sighting.tick = arrival, now
-        port = _port_of(self, packet.destination_mac, now)
-        if port is None:
+        self._table.note(packet.source_mac, arrival, self._scheduler.now)
+        sighting = self._table.find(packet.destination_mac)
+        if sighting is None or not _is_fresh(self, sighting):
             _flood(self, packet, arrival)
-        elif port is arrival:
+        elif sighting.port is arrival:
             packet.drop(self, "not addressed to it")
         else:
-            _send(packet, port)
+            _send(packet, sighting.port)
+
+    def _join(self, world: World, path: str) -> None:
+        super()._join(world, path)
+        self._scheduler = world.scheduler
 
     def _adopt(self, part: Component) -> None:
         super()._adopt(part)
@@ -71,15 +66,12 @@ class Switch(Device):
             part.switch = self
 
     def _go_down(self, orderly: bool) -> None:
-        self._sightings.clear()
+        self._table = MacTable()
 
 
-def _port_of(switch: Switch, mac: i64, now: i64) -> Interface | None:
-    sighting = switch._sightings.get(mac)
-    if sighting is None:
-        return None
-    age = world_of(switch).scheduler.scale.seconds(now - sighting.tick)
-    return sighting.port if age < switch.aging_time else None
+def _is_fresh(switch: Switch, sighting: Sighting) -> bool:
+    age = float(switch._scheduler.now - sighting.tick)
+    return age < switch.aging_time * switch._scheduler.scale.per_second
 
 
 def _flood(switch: Switch, packet: Packet, arrival: Interface) -> None:
