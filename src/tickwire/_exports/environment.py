@@ -1,3 +1,0 @@
-from tickwire.study.environment import Environment
-
-__all__ = ["Environment"]

@@ -1,3 +1,0 @@
-from tickwire.viewer.figure import plot_topology
-
-__all__ = ["plot_topology"]

@@ -1,3 +1,0 @@
-from tickwire.scenario import load
-
-__all__ = ["load"]

@@ -1,3 +1,0 @@
-from tickwire.viewer.launch import view
-
-__all__ = ["view"]
