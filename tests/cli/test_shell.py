@@ -9,9 +9,9 @@ from prompt_toolkit.document import Document
 from support import ROOT, child_environment, line_with_flow, tickwire
 
 import tickwire as tw
-from tickwire.cli.shell.paths import path_of
-from tickwire.cli.shell.session import COMMANDS, Session
-from tickwire.cli.shell.terminal import ShellCompleter
+from tickwire.cli.commands.shell.paths import path_of
+from tickwire.cli.commands.shell.session import COMMANDS, Session
+from tickwire.cli.commands.shell.terminal import ShellCompleter
 
 TEMPLATE = ROOT / "examples" / "components" / "component_template.py"
 

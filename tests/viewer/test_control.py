@@ -19,8 +19,8 @@ TABS = ["inspect", "flows", "charts", "sequence", "trace"]
 
 def replayed(build, tab, tmp_path):
     tab.send("save_steps")
-    (tmp_path / "steps.jsonl").write_text(tab.files[-1])
-    faults = tw.Faults.load(tmp_path / "steps.jsonl")
+    (tmp_path / "steps.faults").write_text(tab.files[-1])
+    faults = tw.Faults.load(tmp_path / "steps.faults")
     model = build(faults.seed)
     faults.apply(model)
     model.run(until=faults.until)

@@ -100,7 +100,7 @@ def test_odd_colours_labels_and_ranges_reach_the_page(watch):
     for color in ("red", 3, (255, 0, 0), (0.0, 0.5, 1.0)):
         topology.add_node(tw.Node(color=color, label={"round": math.nan}))
     tab = watch(topology)
-    assert list(tab["colors"].values()) == ["red", 3, "rgb(100% 0% 0%)", "rgb(0% 50% 100%)"]
+    assert list(tab["colors"].values()) == ["red", 3, "#ff0000", "#0080ff"]
     assert (tab["labels"]["0"], tab["ranges"]["0"]) == ("{'round': nan}", None)
 
 

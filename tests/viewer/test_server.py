@@ -83,8 +83,8 @@ def test_the_command_serves_until_ctrl_c_and_run_replays_its_steps(tmp_path):
         finally:
             viewer.send_signal(signal.SIGINT)
         assert viewer.wait(20) == 0
-    (tmp_path / "steps.jsonl").write_text(message["file"]["text"])
-    done = tickwire("run", ECHO, "-c", "Echo", "--faults", "steps.jsonl", cwd=tmp_path)
+    (tmp_path / "steps.faults").write_text(message["file"]["text"])
+    done = tickwire("run", ECHO, "-c", "Echo", "--faults", "steps.faults", cwd=tmp_path)
     assert f"Seed 4, fingerprint {fingerprint}" in done.stdout
 
 

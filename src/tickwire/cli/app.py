@@ -1,15 +1,34 @@
 """The application, made of the modules in commands/."""
 
 import importlib
-import pkgutil
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import tickwire
-from tickwire.cli import commands
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+_NAMES = ["run", "plot", "view", "shell", "search", "check", "explain"]
+
+
+class _Commands(TyperGroup):
+    """Imports only the command that is asked for, since some take long to import."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return _NAMES
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # For a misspelt name, all are needed to suggest the nearest.
+        for name in [cmd_name] if cmd_name in _NAMES else _NAMES:
+            alone = typer.Typer(add_completion=False)
+            alone.command()(getattr(importlib.import_module(f"tickwire.cli.commands.{name}"), name))
+            self.commands[name] = typer.main.get_command(alone)
+        return self.commands.get(cmd_name)
+
+
+app = typer.Typer(
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -25,7 +44,3 @@ def _tickwire(
     ] = False,
 ) -> None:
     """A fast, deterministic network simulator."""
-
-
-for _name in (module.name for module in pkgutil.iter_modules(commands.__path__)):
-    app.command()(getattr(importlib.import_module(f"{commands.__name__}.{_name}"), _name))

@@ -30,6 +30,12 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w#=,+.-]|^\.|\.$", "_", name)
 
 
+def numbered(name: str) -> Iterator[str]:
+    """Yield the names to try, so as to replace nothing: NAME, NAME_2, NAME_3..."""
+    yield name
+    yield from (f"{name}_{number}" for number in itertools.count(2))
+
+
 @contextmanager
 def writing_to(folder: Path) -> Iterator[None]:
     try:
@@ -70,8 +76,7 @@ def save(
 
 def _reserve(folder: Path, name: str, suffixes: list[str]) -> tuple[str, Path]:
     """Find a free name. Its staging folder also keeps other processes from choosing it."""
-    for number in itertools.count(1):
-        candidate = name if number == 1 else f"{name}_{number}"
+    for candidate in numbered(name):
         staging = folder / f".{candidate}.partial"
         try:
             staging.mkdir()

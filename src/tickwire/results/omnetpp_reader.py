@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections import UserDict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError, Place
+from tickwire.results.metrics import figures_of
 from tickwire.results.results import Results, Rows
 from tickwire.results.series import SavedSeries
 from tickwire.results.stored import StoredRun, value_of
@@ -50,10 +52,21 @@ def read(file: Path) -> list[StoredRun]:
         }
         repetition = _whole(attributes.get("repetition", "")) or 0
         load = partial(_load, scalars, vectors, name, outcome)
-        runs.append(StoredRun(name, parameters, repetition, outcome, {}, load))
+        runs.append(StoredRun(name, parameters, repetition, outcome, _Figures(load), load))
     if not runs:
         raise InputError("there is no run in it", Place(str(file)), "Is it a result file?")
     return runs
+
+
+class _Figures(UserDict[str, float | None]):
+    """A run's figures, which take reading all its scalars and so wait until they are wanted."""
+
+    def __init__(self, load: Callable[[], Results]) -> None:
+        self._load = load
+
+    @cached_property
+    def data(self) -> dict[str, float | None]:  # type: ignore[override]
+        return figures_of(self._load())
 
 
 def _headers(lines: Iterable[tuple[Place, str]]) -> dict[str, tuple[dict[str, str], ...]]:
@@ -121,30 +134,41 @@ def open_vectors(file: Path, run: str | None = None) -> tuple[pl.LazyFrame, dict
 
     declarations = list(_declarations(file))
     labels: list[tuple[object, ...]] = []
-    units, lines, name = {}, [0], ""
+    units, name = {}, ""
     for place, (keyword, *words) in _entries(declarations, run):
         if keyword == "vector":
             if words[3:] not in ([], ["TV"], ["ETV"]) or not words[0].isdecimal():
                 raise InputError("a vector needs a number, and the columns TV or ETV", place)
             labels.append((*words[:3], words[3:] == ["ETV"]))
-            lines.append(place.line or 0)
             name = words[2]
         elif keyword == "attr" and words[0] == "unit" and labels:
             units[name] = words[1]
-    # Another run in the same file may use the same numbers.
-    starts = [place.line or 0 for place, line in declarations if _keyword(line) == "run"]
-    end = min((line for line in starts if line > lines[-1]), default=math.inf)
     schema = {"id": str, "component": str, "name": str, "has_event": bool}
     samples = (
         _scan_lines(file)
-        .filter(pl.col("number").is_between(min(lines[1:], default=0), end))
+        .filter(_is_of_run(declarations, run))
         .with_columns(pl.col("line").str.extract_groups(_SAMPLE).struct.unnest())
-        .join(pl.LazyFrame(labels, schema, orient="row"), "id", maintain_order="left")
+        .drop_nulls("id")
+        .join(pl.LazyFrame(labels, schema, orient="row"), "id", "left", maintain_order="left")
     )
-    misfits = samples.filter(pl.col("event").is_not_null() != pl.col("has_event"))
+    misfits = samples.filter(pl.col("event").is_not_null().ne_missing(pl.col("has_event")))
     for number, line in misfits.select("number", "line").head(1).collect(engine="streaming").rows():
         raise _not_understood(Place(str(file), number), line)
     return samples.select("component", "name", pl.col("time", "value").cast(float)), units
+
+
+def _is_of_run(declarations: list[tuple[Place, str]], run: str | None) -> pl.Expr:
+    """Select a run's lines, as another run in the same file may number its vectors alike."""
+    import polars as pl
+
+    starts = [(place, line) for place, line in declarations if _keyword(line) == "run"]
+    ends = [place.line for place, _ in starts[1:]] + [math.inf]
+    spans = [
+        pl.col("number").is_between(place.line, end)
+        for (place, line), end in zip(starts, ends, strict=False)
+        if run in (None, _words(place, line)[1])
+    ]
+    return pl.any_horizontal(False, *spans)
 
 
 def _entries(lines: Iterable[tuple[Place, str]], run: str | None) -> Iterator[Entry]:
@@ -160,7 +184,8 @@ def _entries(lines: Iterable[tuple[Place, str]], run: str | None) -> Iterator[En
 
 def _words(place: Place, line: str) -> list[str]:
     words = [bare or _unescaped(quoted) for quoted, bare in _TOKEN.findall(line)]
-    if len(words) < _LENGTHS.get(words[0], math.inf):
+    least = _LENGTHS.get(words[0], math.inf)
+    if len(words) < least or (len(words) > least and words[0] in ("scalar", "field")):
         raise _not_understood(place, line)
     return words
 

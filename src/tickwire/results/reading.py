@@ -32,7 +32,7 @@ def read_results(path: str | os.PathLike[str]) -> Results | StudyResults:
 
 def _study(folder: Path) -> StudyResults:
     folder = folder.resolve()
-    description = read_description(folder / journal.DESCRIPTION)
+    description = read_description(folder / journal.DESCRIPTION, "id", "name")
     lines = {line["name"]: line for line in journal.lines_of(folder)}
     runs = [journal.stored_run(folder, description["id"], line, None) for line in lines.values()]
     return StudyResults(description["name"], runs, journal.failures_of(folder), folder)

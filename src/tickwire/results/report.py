@@ -43,12 +43,12 @@ def report(results: Results) -> RenderableType:
         parts += [_scalars(results), ""]
     if results.rows.blocked:
         parts += [_table(["Blocked for good"], [], *_first([b] for b in results.rows.blocked)), ""]
-    parts.append(
-        Text(
-            f"Ended at t={results.time:.12g}s after {results.event_count:,} events: "
-            f"{results.reason}\nSeed {results.seed}, fingerprint {results.fingerprint}"
-        )
-    )
+    if results.fingerprint:
+        ending = f"t={results.time:.12g}s after {results.event_count:,} events: {results.reason}"
+        parts.append(Text(f"Ended at {ending}"))
+        parts.append(Text(f"Seed {results.seed}, fingerprint {results.fingerprint}"))
+    else:  # OMNeT++ records none of that
+        parts.append(Text(f"Seed set {results.seed}"))
     return Group(*parts)
 
 

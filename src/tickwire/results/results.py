@@ -173,4 +173,6 @@ class Results:
         return plain_text(report(self))
 
     def __repr__(self) -> str:
+        if not self.fingerprint:
+            return f"<Results from OMNeT++, with {len(self.rows.scalars[0])} scalars>"
         return f"<Results of {self.event_count} events to t={self.time:g}s: {self.reason}>"

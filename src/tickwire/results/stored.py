@@ -55,11 +55,13 @@ def assemble(
     )
 
 
-def read_description(file: Path) -> dict[str, Any]:
-    """Return the content of a run.json or a study.json."""
+def read_description(file: Path, *needed: str) -> dict[str, Any]:
+    """Return the content of a run.json or a study.json, which must have the keys `needed`."""
     try:
         description: dict[str, Any] = json.loads(file.read_text(encoding="utf-8-sig"))
         version = description["format_version"]
+        if version == FORMAT_VERSION and not description.keys() >= set(needed):
+            raise KeyError
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", Place(str(file))) from None
     except (ValueError, KeyError, TypeError):

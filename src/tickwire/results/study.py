@@ -29,7 +29,7 @@ Point = tuple[Value, ...]
 _ROWS_PER_BATCH = 100_000
 _MAIN_FIGURES = 4
 _MAIN_FLOW_FIGURES = ("throughput", "delay_mean", "loss_ratio", "fairness")
-_TYPICAL = ("", "mean", "timeavg")
+_TYPICAL = ("", "mean", "timeavg", "last")
 
 
 class StudyResults:

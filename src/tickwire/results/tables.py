@@ -52,7 +52,8 @@ def write(
 
 
 def read(folder: Path) -> stored.StoredRun:
-    saved = stored.read_description(folder / DESCRIPTION)
+    needed = ["format", "variables", "figures", "ledger", "series_units", *stored.OUTCOME]
+    saved = stored.read_description(folder / DESCRIPTION, *needed)
     parameters = {name: stored.value_of(text) for name, text in saved["variables"].items()}
     repetition, load = int(saved.get("repetition", 0)), partial(_load, folder, saved)
     return stored.StoredRun(folder.name, parameters, repetition, saved, saved["figures"], load)

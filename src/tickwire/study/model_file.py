@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.front import SimulationFront
@@ -45,11 +46,13 @@ class ModelFile(ABC):
     path: Path
     settings: dict[str, str]
     config: str | None
-    configs: list[str]
-    """All that an ini file has; none for a Python file."""
+    names: dict[str, Any]
+    """All that a Python file defines; nothing for an ini file."""
     faults: Faults | None = None
-    measure: Callable[..., Any] | None = None
-    """A Python file's function `measure(model, results)`."""
+
+    @property
+    def measure(self) -> Callable[..., Any] | None:
+        return self.names.get("measure")
 
     def job(self, seed: int | None = None, run: int = 0) -> Job:
         """Build a fresh model. Without `seed` it has that of the faults, the ini file's, or 0."""
@@ -91,7 +94,7 @@ class ScenarioFile(ModelFile):
 
         self.path, self.settings = path, dict(settings)
         self.scenario = Scenario(path, config, settings)
-        self.config, self.configs = self.scenario.config, list(self.scenario.ini.configs)
+        self.config, self.names = self.scenario.config, {}
 
     def _build(self, seed: int | None, number: int) -> Job:
         (run,) = self.scenario.runs(str(number))
@@ -110,17 +113,17 @@ class ScenarioFile(ModelFile):
 class PythonFile(ModelFile):
     def __init__(self, path: Path, settings: Mapping[str, str]) -> None:
         self.path, self.settings = path, dict(settings)
-        self.config, self.configs = None, []
+        self.config, self.names = None, vars(_load_module(path))
         self.parameters = {key: literal(text) for key, text in settings.items()}
-        self.module = _load_module(path)
-        build = getattr(self.module, "build", None)
+        build = self.names.get("build")
         if not inspect.isfunction(build):
             hint = "Add `def build(seed): ...` that returns the network or simulation"
             raise InputError("there is no function build", Place(str(path)), hint)
         self.build: Callable[..., Any] = build
-        self.measure = getattr(self.module, "measure", None)
 
     def _build(self, seed: int | None, number: int) -> Job:
+        if number:
+            raise InputError("-r chooses from an ini file", hint="Pass parameters with --set")
         check_call(self.build, self.parameters)
         model = call_build(self.build, seed or 0, self.parameters)
         return Job(model, self.path.stem, {"file": str(self.path)}, self.settings, [])
@@ -191,6 +194,13 @@ def literal(text: str) -> Any:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError):
         return text
+
+
+def typed_time(text: str) -> str:
+    """Return a time that somebody has typed, where a bare number is seconds."""
+    time = text.strip() + "s" * text.strip()[-1:].isdigit()
+    units.parse(time, "s")
+    return time
 
 
 def _place(function: Callable[..., Any]) -> Place | None:

@@ -180,7 +180,7 @@ def _make_way(folder: Path, parts: Mapping[str, str], overwrite: bool) -> None:
 
 
 def _changes(folder: Path, parts: Mapping[str, str]) -> list[str]:
-    old = read_description(folder / journal.DESCRIPTION)
+    old = read_description(folder / journal.DESCRIPTION, "parts", "files")
     files = {os.path.normpath(folder.resolve() / name): was for name, was in old["files"].items()}
     return [
         *(name for name, digest in parts.items() if old["parts"].get(name, digest) != digest),

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tickwire.kernel.errors import InputError
+from tickwire.study.model_file import typed_time
 from tickwire.viewer import editing, inspector, topologies
 from tickwire.viewer.page_state import Look, Page
 
@@ -123,9 +124,8 @@ def step_round(session: Session, page: Page) -> None:
 
 @_command
 def run_to(session: Session, page: Page, time: str) -> None:
-    watched, time = session.run, time.strip()
-    time += "s" if time[-1:].isdigit() else ""
-    session.start(watched.scheduler.check_not_past(watched.scale.ticks(time)))
+    ticks = session.run.scale.ticks(typed_time(time))
+    session.start(session.run.scheduler.check_not_past(ticks))
 
 
 @_command
@@ -197,7 +197,7 @@ def set_range(session: Session, page: Page, kind: str, value: float) -> None:
 
 @_command
 def save_steps(session: Session, page: Page) -> None:
-    page.tell(file={"name": "steps.jsonl", "text": session.run.script()})
+    page.tell(file={"name": "steps.faults", "text": session.run.script()})
 
 
 @_command

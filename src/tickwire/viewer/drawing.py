@@ -102,7 +102,8 @@ def css_color(color: Any) -> str | int:
         return abs(int(color))
     if isinstance(color, tuple | list) and len(color) >= 3:
         most = 1 if max(color[:3]) <= 1 else 255
-        return f"rgb({' '.join(f'{channel / most:.0%}' for channel in color[:3])})"
+        shares = (min(1, max(0, channel / most)) for channel in color[:3])
+        return "#" + "".join(f"{round(255 * share):02x}" for share in shares)
     return brief(color)
 
 

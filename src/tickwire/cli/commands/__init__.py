@@ -1,1 +1,1 @@
-"""A module a command: NAME.py defines the function NAME, and imports heavy things inside it."""
+"""A module or package a command: NAME defines the function NAME."""

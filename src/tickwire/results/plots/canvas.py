@@ -28,6 +28,13 @@ MARKERS = "os^DvP*X"
 DASHES = ["-", "--", "-.", ":"]
 MOST_CURVES = 24
 _SIZE = (5.6, 3.4)  # inches
+_TITLES = {
+    "cwnd": "congestion window",
+    "delay_mean": "mean delay",
+    "end_to_end_delay": "delay",
+    "fairness": "Jain's fairness index",
+    "tcp_rtt": "round-trip time",
+}
 _UNIT_NAMES = {"bps": "bit/s"}
 # Publishers refuse the Type 3 fonts that Matplotlib embeds by default.
 _SAVING: Any = {
@@ -109,6 +116,7 @@ def label_axis(axis: Axis, name: str, unit: str) -> None:
     """Name an axis and its unit, with a prefix that suits the data. The data keep their unit."""
     prefix, size = prefix_for(max(map(abs, axis.get_data_interval())), unit)
     shown = prefix.replace("u", "\N{MICRO SIGN}") + _UNIT_NAMES.get(unit, unit)
+    name = _TITLES.get(name, name)
     name = name if ":" in name or "." in name else name.replace("_", " ")
     axis.set_label_text(verbatim(f"{name} ({shown})" if unit else name))
     axis.set_major_formatter(_Scaled(size))

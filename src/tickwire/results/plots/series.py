@@ -23,7 +23,6 @@ from tickwire.results.study import StudyResults
 THROUGHPUT = "throughput"
 _SOURCES = {THROUGHPUT: "packet_received", "delay": "end_to_end_delay"}
 _OTHER_SPELLINGS = {"packet_received": ["rcvdPk"], "end_to_end_delay": ["rcvdPkLifetime"]}
-_TITLES = {"cwnd": "congestion window", "end_to_end_delay": "delay", "tcp_rtt": "round-trip time"}
 _WINDOWS = 100
 _MOST_WINDOWS = 1_000_000
 _COLUMNS = 1500  # about the pixels across a plot; a long series keeps its extremes in each
@@ -131,7 +130,7 @@ def draw_series(
     if ax.dataLim.ymin >= 0:
         ax.set_ylim(bottom=0)
     label_axis(ax.xaxis, "time", "s")
-    label_axis(ax.yaxis, _TITLES.get(name, name), "bps" if is_rate else choice.unit)
+    label_axis(ax.yaxis, name, "bps" if is_rate else choice.unit)
     left_out = len(choice.labels) > len(shown)
     add_legend(ax, entries, f"the largest {len(shown)} of {len(choice.labels)}" * left_out, True)
 
@@ -205,7 +204,7 @@ def _draw_cdf(ax: Axes, curves: dict[str, list[Choice]], name: str, log: str) ->
         ax.set_yscale("log")
     else:
         ax.set_ylim(0, 1.02)
-    label_axis(ax.xaxis, _TITLES.get(name, name), unit)
+    label_axis(ax.xaxis, name, unit)
     ax.set_ylabel("cumulative probability")
     if len(entries) > 1:
         add_legend(ax, entries)

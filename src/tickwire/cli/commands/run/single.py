@@ -1,10 +1,11 @@
 """Makes one run: trace, progress, report and files."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
+from tickwire.cli.commands.run.progress import progress_bar
 from tickwire.cli.failures import say
-from tickwire.cli.progress import progress_bar
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.kernel.trace import HEADING, path_pattern
@@ -14,9 +15,14 @@ from tickwire.results.report import report, show
 from tickwire.results.results import Results
 from tickwire.results.stored import point_text
 from tickwire.simulation.interrupt import Interrupted
-from tickwire.study.arrangements import Arrangements
 from tickwire.study.model_file import Job
 from tickwire.study.task import Procedure, recorders_of
+
+
+class Saving(NamedTuple):
+    folder: Path
+    format: str
+    overwrite: bool
 
 
 class Watching(NamedTuple):
@@ -29,16 +35,15 @@ class Watching(NamedTuple):
         return self.trace is not None or self.debug is not None
 
 
-def run_job(job: Job, procedure: Procedure, arrangements: Arrangements, watching: Watching) -> None:
-    sim, output = job.sim, arrangements.output
-    assert output is not None
+def run_job(job: Job, procedure: Procedure, saving: Saving, watching: Watching) -> None:
+    sim = job.sim
     procedure.prepare(job)
     for recorder in recorders_of(job):
-        recorder.overwrite |= arrangements.overwrite
+        recorder.overwrite |= saving.overwrite
     _announce(job, watching)
     sim.initialize()
-    with writing_to(output):
-        sim.stream_series(output)
+    with writing_to(saving.folder):
+        sim.stream_series(saving.folder)
     if procedure.is_endless(job):
         say(
             "note: there is no time limit, so this run may never end. Ctrl-C stops it and keeps "
@@ -49,9 +54,9 @@ def run_job(job: Job, procedure: Procedure, arrangements: Arrangements, watching
         with progress_bar(sim, limit) as progress:
             results = procedure.run(job, progress=None if watching else progress)
     except Interrupted as interruption:
-        _deliver(interruption.results, job, arrangements, watching)
+        _deliver(interruption.results, job, saving, watching)
         raise
-    _deliver(results, job, arrangements, watching)
+    _deliver(results, job, saving, watching)
     figures, units_by_name = procedure.measured(job, results)
     for name, value in figures.items():
         print(f"{name} = {scaled(value, units_by_name[name])}")
@@ -74,16 +79,15 @@ def _announce(job: Job, watching: Watching) -> None:
         print(HEADING)
 
 
-def _deliver(results: Results, job: Job, arrangements: Arrangements, watching: Watching) -> None:
-    assert arrangements.output is not None
+def _deliver(results: Results, job: Job, saving: Saving, watching: Watching) -> None:
     # Saved first, so that a closed pipe loses nothing; shown even if saving fails.
     try:
-        with writing_to(arrangements.output):
+        with writing_to(saving.folder):
             paths = results.save(
-                arrangements.output,
-                arrangements.format,
+                saving.folder,
+                saving.format,
                 name=job.name,
-                overwrite=arrangements.overwrite,
+                overwrite=saving.overwrite,
                 about=job.about,
                 variables=job.variables,
             )

@@ -6,9 +6,19 @@ from typing import Annotated
 
 import typer
 
+from tickwire.cli import options
+from tickwire.cli.commands.run.single import Saving, Watching, run_job
 from tickwire.cli.failures import exit_statuses
-from tickwire.cli.ini_options import NedPath
+from tickwire.kernel.errors import InputError
 from tickwire.study.arrangements import MAX_REPEATS, Arrangements
+from tickwire.study.model_file import (
+    ModelFile,
+    ScenarioFile,
+    iteration_lines,
+    open_file,
+    split_setting,
+)
+from tickwire.study.task import Procedure
 
 _STUDY = "Studies"
 _WATCH = "Debugging"
@@ -21,38 +31,20 @@ class Format(StrEnum):
 
 
 def run(
-    file: Annotated[
-        Path, typer.Argument(help="An ini file, or a Python file with build(seed, **parameters).")
-    ],
-    config: Annotated[
-        str | None, typer.Option("--config", "-c", help="The config of the ini file.")
-    ] = None,
+    file: options.File,
+    config: options.Config = None,
     runs: Annotated[
         str | None, typer.Option("--runs", "-r", help="Which runs, such as 0,2..4. Default: all.")
     ] = None,
-    until: Annotated[
-        str | None, typer.Option(metavar="TIME", help="The time limit, such as 10s.")
-    ] = None,
+    until: options.Until = None,
     rounds: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="How many rounds a topology plays.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The seed, instead of the file's.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set",
-            metavar="KEY=VALUE",
-            help="An ini line that goes before the file's, or a parameter of build().",
-        ),
-    ] = None,
-    ned_path: NedPath = None,
-    faults: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A saved fault schedule, with its seed and time limit."),
-    ] = None,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for results.")
-    ] = Path("results"),
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    ned_path: options.NedPath = None,
+    faults: options.FaultsFile = None,
+    output: options.OutputFolder = Path("results"),
     format: Annotated[Format, typer.Option(help="The format of results.")] = Format.parquet,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace earlier results of the same run.")
@@ -140,22 +132,45 @@ def run(
 
     Exit status: 0 done, 1 the model raised, 2 the input was refused, 130 Ctrl-C.
     """
-    from tickwire.cli.dispatch import Choice, dispatch, precision_from, time_from
-    from tickwire.cli.run import Watching
-    from tickwire.study.task import Procedure
-
     with exit_statuses():
-        choice = Choice(
-            file, config, runs, seed, settings or [], vary or [], repeats, ned_path or [], faults
+        limit = options.time_from(until, "--until")
+        varied = dict(split_setting(text, "--vary") for text in vary or [])
+        lines = [] if file.suffix == ".py" else iteration_lines(varied, repeats)
+        source = open_file(
+            file, config, [*(settings or []), *lines], faults=faults, ned_path=ned_path or []
         )
-        procedure = Procedure(time_from(until, "--until"), rounds, check_ownership=check_ownership)
+        procedure = Procedure(limit, rounds, None, source.measure, check_ownership)
+        watching = Watching(trace_only or ("**" if trace else None), debug)
+        numbers = _run_numbers(source, runs)
+        if len(numbers) == 1 and not (varied or repeats or precision or cluster):
+            job = source.job(seed, numbers[0])
+            run_job(job, procedure, Saving(output, format.value, overwrite), watching)
+            return
+        if watching:
+            hint = f"Choose one with {'-r' if isinstance(source, ScenarioFile) else '--set'}"
+            problem = "--trace and --debug follow a single run, and this is a study"
+            raise InputError(problem, hint=hint)
+
+        # A single run does not pay for these imports.
+        from tickwire.cli.commands.run.study import precision_from, run_study, values_from
+        from tickwire.study.sweep import plan_of
+
+        seed = source.faults.seed if seed is None and source.faults else seed
+        grid = {} if lines else {key: values_from(text) for key, text in varied.items()}
+        flags = [*procedure.options(), *([f"--faults={faults}"] if faults else [])]
         shares = precision_from(precision or [])
-        arrangements = Arrangements(
-            output, format.value, overwrite, jobs, cluster, files or [], shares, max_repeats
+        run_study(
+            plan_of(source, grid, repeats, runs, seed, flags),
+            procedure._replace(faults=source.faults),
+            Arrangements(
+                output, format.value, overwrite, jobs, cluster, files or [], shares, max_repeats
+            ),
         )
-        dispatch(
-            choice,
-            procedure,
-            arrangements,
-            Watching(trace_only or ("**" if trace else None), debug),
-        )
+
+
+def _run_numbers(source: ModelFile, runs: str | None) -> list[int]:
+    if isinstance(source, ScenarioFile):
+        return [run.number for run in source.scenario.runs(runs)]
+    if runs:
+        raise InputError("-r chooses from an ini file", hint="Pass parameters with --set")
+    return [0]

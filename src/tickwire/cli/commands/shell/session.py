@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import tickwire
-from tickwire.cli.shell.commands import Commands
+from tickwire.cli.commands.shell.commands import Commands
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.study.model_file import literal
 

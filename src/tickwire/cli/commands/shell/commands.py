@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import tickwire
-from tickwire.cli.shell.paths import NewName, Paths, path_of
+from tickwire.cli.commands.shell.paths import NewName, Paths, path_of
 from tickwire.components.component import Component
 from tickwire.components.debugging import status_of
 from tickwire.components.port import Port, Tap

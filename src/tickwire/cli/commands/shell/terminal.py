@@ -13,9 +13,9 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from tickwire.cli.commands.shell.paths import path_of
+from tickwire.cli.commands.shell.session import COMMANDS, Session
 from tickwire.cli.failures import exit_statuses, say
-from tickwire.cli.shell.paths import path_of
-from tickwire.cli.shell.session import COMMANDS, Session
 from tickwire.components.component import Component
 from tickwire.kernel.errors import InputError
 
