@@ -6,6 +6,7 @@ showed that RTT x C / sqrt(N) is enough, because the flows' sawteeth are out of 
 python examples/buffer_sizing.py
 
 This writes buffer_sizing.png. The runs are kept in results/, so an interrupted command continues.
+It takes about a minute and a half of CPU time.
 """
 
 import random
@@ -69,15 +70,20 @@ def main():
     curves, sizes = figure.subplots(1, 2)
     study.plot("utilisation", "buffer", log="x", ax=curves)
     curves.set_xlabel("buffer (packets)")
-    for target, marker in zip(TARGETS, "os^", strict=True):
+    for target, marker, color in zip(
+        TARGETS, "os^", ["#c994c7", "#df65b0", "#7a0177"], strict=True
+    ):
         buffers = [needed(study, n, target) for n in FLOWS]
-        sizes.loglog(FLOWS, buffers, marker=marker, label=f"for {target:.1%}")
+        sizes.loglog(
+            FLOWS, buffers, marker=marker, color=color, label=f"for {target:.1%} utilisation"
+        )
         print(f"For {target:.1%}, in units of the rule:", np.round(buffers / rule(FLOWS), 2))
     sizes.loglog(FLOWS, rule(FLOWS), "k--", label=r"$RTT \cdot C / \sqrt{N}$")
     sizes.axhline(PIPE, color="k", linestyle=":", label=r"$RTT \cdot C$")
     sizes.set(xlabel="flows", ylabel="buffer needed (packets)")
     sizes.set_xticks(FLOWS, map(str, FLOWS))
-    sizes.set_xticks([], minor=True)
+    sizes.set_yticks(ticks := [50, 100, 200, 500, 1000], map(str, ticks))
+    sizes.minorticks_off()
     sizes.spines[["top", "right"]].set_visible(False)
     sizes.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     figure.savefig("buffer_sizing.png", dpi=150)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import REFERENCE, child_environment, tickwire
+from support import REFERENCE, ROOT, child_environment, tickwire
 
 import tickwire as tw
 
@@ -175,3 +175,22 @@ def test_ownership_is_checked_on_request(tmp_path):
     work += "; self.port('out').send(data); data.append(1)"
     assert run_model(tmp_path, work).returncode == 0
     assert "worker" in run_model(tmp_path, work, "--check-ownership").stderr
+
+
+def test_a_capture_is_listed_as_saved_and_replaced_only_on_request(tmp_path):
+    source = (ROOT / "examples" / "bottleneck.py").read_text(encoding="utf-8")
+    captured = source.replace(
+        "    return net", "    net.capture('server', 'x.pcapng')\n    return net"
+    )
+    (tmp_path / "model.py").write_text(captured, encoding="utf-8")
+    (tmp_path / "x.pcapng").write_text("mine")
+    assert "and x_2.pcapng" in tickwire("run", "model.py", "--until", 1, cwd=tmp_path).stdout
+    assert (tmp_path / "x.pcapng").read_text() == "mine"
+    tickwire("run", "model.py", "--until", 1, "--overwrite", cwd=tmp_path)
+    assert (tmp_path / "x.pcapng").read_bytes() == (tmp_path / "x_2.pcapng").read_bytes()
+
+
+def test_like_components_share_a_row(tmp_path):
+    done = tickwire("run", ROOT / "examples" / "rounds" / "ring_election.py", cwd=tmp_path)
+    assert "(mean of 12, from" in done.stdout
+    assert "node[3]" not in done.stdout

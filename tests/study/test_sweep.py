@@ -1,5 +1,6 @@
 import functools
 import os
+import random
 import threading
 from dataclasses import dataclass
 
@@ -238,3 +239,53 @@ def test_each_run_has_a_capture_of_its_own(tmp_path, monkeypatch):
         direct = build(seed, f"{seed}.pcapng").run(until=0.1)
         assert stored.read_bytes() == (tmp_path / f"{seed}.pcapng").read_bytes()
     assert study[1].series.equals(direct.series)
+
+
+def test_a_topologys_totals_are_columns_and_are_not_counted_twice():
+    class Greeter(tw.Node):
+        def on_clock(self):
+            self.send_all("hello")
+
+    def ring(seed, count):
+        topology = tw.Topology(seed)
+        topology.add_ring(count, Greeter)
+        return topology
+
+    study = tw.sweep(ring, {"count": [4, 7]}, rounds=4, jobs=1)
+    assert study.values("rounds") == [4, 4]
+    assert study.values("messages:received") == [2 * 3 * 4, 2 * 3 * 7]
+    assert study.values("sum(messages:received)") == study.values("messages:received")
+    assert "messages:sent" in str(study)
+
+
+def test_the_seed_decides_what_the_global_generators_draw():
+    def measure(sim, results):
+        return {"python": random.random(), "numpy": np.random.random()}
+
+    study = tw.sweep(mm1, repeats=2, until=1, measure=measure, jobs=1)
+    assert study.values("python") == [random.Random(seed).random() for seed in (0, 1)]
+    assert study.values("numpy") == [np.random.RandomState(seed).random() for seed in (0, 1)]
+
+
+def test_a_forgotten_seed_and_a_warm_up_that_never_ends_are_pointed_out():
+    with pytest.warns(UserWarning) as caught:
+        tw.sweep(lambda seed: tw.Simulation(warmup=5), repeats=3, until=1, jobs=1)
+    warm_up, seed = (str(warning.message) for warning in caught)
+    assert "ended within its warm-up" in warm_up
+    assert "does not have the seed" in seed
+
+
+@pytest.mark.parametrize(
+    ("build", "options", "words"),
+    [
+        (mm1(1), {}, "without calling it"),
+        (lambda load=0.5: mm1(0, load), {}, "must take the seed first"),
+        (mm1, {"parameters": {"seed": [1, 2]}}, "the seed is not a parameter"),
+        (mm1, {"precision": 0.02}, "needs its metric"),
+        (mm1, {"measure": lambda results: {}}, "must take the model and its results"),
+        (mm1, {"measure": lambda sim, results: {"x": [1]}}, "gave x as a list"),
+    ],
+)
+def test_a_newcomers_mistake_is_named(build, options, words):
+    with pytest.raises(tw.InputError, match=words):
+        tw.sweep(build, until=1, jobs=1, **options)

@@ -1,6 +1,6 @@
 import math
 import random
-from itertools import combinations
+from itertools import combinations, permutations
 
 import networkx as nx
 import pytest
@@ -8,6 +8,7 @@ from support import OVERHEAD, line, line_with_flow
 
 import tickwire as tw
 from tickwire.simulation.display import Display
+from tickwire.viewer.drawing import css_color
 from tickwire.viewer.layout import SPACING, lay_out
 
 
@@ -100,7 +101,7 @@ def test_odd_colours_labels_and_ranges_reach_the_page(watch):
     for color in ("red", 3, (255, 0, 0), (0.0, 0.5, 1.0)):
         topology.add_node(tw.Node(color=color, label={"round": math.nan}))
     tab = watch(topology)
-    assert list(tab["colors"].values()) == ["red", 3, "#ff0000", "#0080ff"]
+    assert list(tab["colors"].values()) == ["red", "#e03131", "#ff0000", "#0080ff"]
     assert (tab["labels"]["0"], tab["ranges"]["0"]) == ("{'round': nan}", None)
 
 
@@ -188,6 +189,21 @@ def test_radios_show_their_place_range_transmission_and_charge(watch):
     assert "mobility" in tab.notices[0]
 
 
+def test_a_crowd_of_radios_is_numbered_and_joined_where_they_reach(watch):
+    net = tw.Network()
+    for index in range(10):
+        radio = tw.UnitDiskRadio(communication_range=250 if index == 0 else 150)
+        net.add(f"node[{index}]", tw.AdhocHost(x=100 * index, radio=radio))
+    tab = watch(net)
+    assert tab["names"] == list("0123456789")
+    assert tab["radio"] == [end for index in range(9) for end in (index, index + 1)]
+    assert tab["oneWay"] == [0, 2]
+
+
+def test_no_two_small_numbers_have_one_colour():
+    assert len({css_color(number) for number in range(100)}) == 100
+
+
 def test_watching_radios_changes_no_result(watch):
     net = radio_pair(1)
     tab = watch(net)
@@ -196,3 +212,10 @@ def test_watching_radios_changes_no_result(watch):
     watched, plain = net.results(), radio_pair(1).run(until="3.7s")
     assert watched.fingerprint == plain.fingerprint
     assert watched.scalars.equals(plain.scalars)
+
+
+@pytest.mark.parametrize("count", [3, 4, 5])
+def test_in_a_small_mesh_no_link_runs_through_a_node(count):
+    places = lay_out(count, [(a, b, False) for a, b in combinations(range(count), 2)])
+    for a, b, between in permutations(places, 3):
+        assert abs(a - between) + abs(between - b) > 1.05 * abs(a - b)

@@ -32,7 +32,7 @@ th { border-bottom-color: #222; }
 figure { display: inline-block; vertical-align: top; margin: 0 1rem 1.5rem 0; }
 figure img { height: 17.5rem; max-width: 100%; object-fit: contain; }
 figcaption { color: #666; font-size: 0.85rem; }
-pre { background: #f6f6f6; padding: 1rem; overflow-x: auto; }
+pre { background: #f6f6f6; padding: 1rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 """
 _USUAL_SERIES = ("throughput", "queue_length", "cwnd")
 _MOST_SERIES = 6

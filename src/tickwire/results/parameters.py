@@ -38,6 +38,11 @@ def order(value: Value) -> tuple[int, str, float, str]:
     return (0, size[1], size[0], "") if size else (1 + (value is not None), "", 0, str(value))
 
 
+def natural(text: str) -> list[str]:
+    """Return a key that puts host[2] before host[10]."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
+
+
 def column(name: str, values: Sequence[Any]) -> pl.Series:
     """Return a column of numbers if all values are, and else of text."""
     import polars as pl

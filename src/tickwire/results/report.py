@@ -13,6 +13,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from tickwire.results.parameters import natural
 from tickwire.results.prefixes import digits, prefix_for, scaled
 from tickwire.stats.flow import FlowRow
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from tickwire.results.study import StudyResults
 
 _MAX_ROWS = 20
+_MAX_APART = 3
+_INDEX = re.compile(r"\[\d+\]")
 _MAX_POINTS = 60
 _MAX_FAILURES = 3
 UNWRAPPED_WIDTH = 1000
@@ -36,9 +39,9 @@ def report(results: Results) -> RenderableType:
     if results.ledger.created:
         created, consumed, dropped, in_flight = results.ledger
         sums = f"{consumed:,} consumed + {dropped:,} dropped + {in_flight:,} in flight"
-        parts.append(Text(f"Packets: {created:,} created = {sums}"))
+        parts += [Text(f"Packets: {created:,} created = {sums}"), ""]
         if results.rows.drops:
-            parts += ["", _drops(results.rows.drops), ""]
+            parts += [_drops(results.rows.drops), ""]
     if results.rows.scalars[0] and not results.rows.flows:
         parts += [_scalars(results), ""]
     if results.rows.blocked:
@@ -57,7 +60,8 @@ def study_report(study: StudyResults, metrics: Sequence[str] = ()) -> Renderable
     metrics = list(metrics or study.main_figures)
     columns = [(study.intervals(metric), study.unit(metric)) for metric in metrics]
     counts = Counter(map(study.point, study.runs))
-    places = [study.parameters.index(name) for name in study.varied]
+    shown = study.parameters if study.failures else study.varied  # whose other values may be lost
+    places = [study.parameters.index(name) for name in shown]
     rows = (
         [
             *(str(point[place]) for place in places),
@@ -67,9 +71,11 @@ def study_report(study: StudyResults, metrics: Sequence[str] = ()) -> Renderable
         for point, count in counts.items()
     )
     parts: list[RenderableType] = [
-        _table(study.varied, ["runs", *metrics], *_first(rows, _MAX_POINTS), gap=3)
+        _table(shown, ["runs", *metrics], *_first(rows, _MAX_POINTS), gap=3)
     ]
-    if metrics and any(count > 1 for count in counts.values()):
+    if not metrics:
+        parts += ["", "No scalar stands for a whole run. Combine some, as in mean(NAME)."]
+    elif any(count > 1 for count in counts.values()):
         parts += ["", "Each figure is a mean, with half the width of its 95% confidence interval."]
     return Group(*parts)
 
@@ -113,7 +119,7 @@ def _flows(flows: list[FlowRow]) -> Table:
                 for t in (flow.delay_mean, flow.delay_p50, flow.delay_p99, flow.jitter)
             ),
         ]
-        for flow in flows[:_MAX_ROWS]
+        for flow in sorted(flows[:_MAX_ROWS], key=lambda flow: natural(flow.source))
     ]
     numbers = ["sent", "delivered", "lost", "throughput", "delay", "p50", "p99", "jitter"]
     table = _table(["flow"], numbers, rows, len(flows))
@@ -130,9 +136,22 @@ def _drops(drops: list[tuple[str, str, int]]) -> Table:
 
 
 def _scalars(results: Results) -> Table:
-    first = zip(*(column[:_MAX_ROWS] for column in results.rows.scalars), strict=True)
-    rows = [[str(path), str(name), f"{value:.6g}{unit}"] for path, name, value, unit in first]
-    return _table(["component", "scalar"], ["value"], rows, len(results.rows.scalars[0]))
+    """Many components that differ only in their index share a row."""
+    groups: dict[tuple[str, str, str], list[tuple[str, float]]] = {}
+    for path, name, value, unit in zip(*results.rows.scalars, strict=True):
+        groups.setdefault((_INDEX.sub("[*]", path), name, unit), []).append((path, value))
+    rows = []
+    for (pattern, name, unit), members in groups.items():
+        if len(members) <= _MAX_APART:
+            rows += [[path, name, scaled(value, unit), ""] for path, value in members]
+        else:
+            values = [value for _, value in members]
+            spread = f"{scaled(min(values), unit)} to {scaled(max(values), unit)}"
+            mean = scaled(sum(values) / len(values), unit)
+            rows.append([pattern, name, mean, f"(mean of {len(values):,}, from {spread})"])
+    table = _table(["component", "scalar"], ["value", ""], *_first(rows), gap=2)
+    table.columns[-1].justify = "left"
+    return table
 
 
 def _table(

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tickwire.kernel import units
+from tickwire.kernel.errors import did_you_mean
 from tickwire.results.frames import columns_of, frame
 from tickwire.results.series import SavedSeries, SeriesView
 from tickwire.stats.flow import FlowRow
@@ -93,9 +93,8 @@ class Results:
         components, names, values, _ = self.rows.scalars
         own = {n: v for c, n, v in zip(components, names, values, strict=True) if c == component}
         if name not in own:
-            raise KeyError(
-                f"{component} has no scalar {name!r}; it has: {', '.join(own) or 'none'}"
-            )
+            hint = f"It has: {', '.join(own)}" if own else did_you_mean(component, set(components))
+            raise KeyError(f"{component} has no scalar {name!r}. {hint}".strip())
         return own[name]
 
     def save(
@@ -132,9 +131,8 @@ class Results:
         """
         from tickwire.results.plots import canvas, series
 
-        seconds = None if window is None else units.number(window, "s")
         with canvas.drawing(ax, file) as axes:
-            series.draw_series(axes, self, name, component, seconds)
+            series.draw_series(axes, {"": self}, name, component, window)
         return canvas.figure_of(axes)
 
     def plot_cdf(

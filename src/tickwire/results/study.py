@@ -29,7 +29,7 @@ Point = tuple[Value, ...]
 _ROWS_PER_BATCH = 100_000
 _MAIN_FIGURES = 4
 _MAIN_FLOW_FIGURES = ("throughput", "delay_mean", "loss_ratio", "fairness")
-_TYPICAL = ("", "mean", "timeavg", "last")
+_TYPICAL = ("", "mean", "timeavg", "last", "sent")
 
 
 class StudyResults:
@@ -55,6 +55,8 @@ class StudyResults:
         return len(self.runs)
 
     def __getitem__(self, row: int) -> Results:
+        if isinstance(row, str):
+            raise TypeError(f"study[n] is a run. For a column, use study.table[{row!r}]")
         return self.runs[row].load()
 
     def __iter__(self) -> Iterator[Results]:
@@ -103,7 +105,7 @@ class StudyResults:
         """The few that a summary shows unasked: those of `measure`, of the flows, or of scalars."""
         measured = {name for run in self.runs for name in run.outcome.get("units", ())}
         main = [name for name in self.figures if name in measured]
-        main += [name for name in self.figures if name in _MAIN_FLOW_FIGURES and name not in main]
+        main += [name for name in _MAIN_FLOW_FIGURES if name in self.figures and name not in main]
         typical = [name for name in self.figures if name.partition(":")[2] in _TYPICAL]
         return (main or typical or self.figures)[: max(len(measured), _MAIN_FIGURES)]
 
@@ -232,6 +234,22 @@ class StudyResults:
             draw_metric(axes, self, metric, x, confidence, log)
         return canvas.figure_of(axes)
 
+    def plot_series(
+        self,
+        name: str = "throughput",
+        component: str = "**",
+        *,
+        window: float | str | None = None,
+        file: File = None,
+        ax: Axes | None = None,
+    ) -> Figure:
+        """Like `Results.plot_series`, for the first run of each point together."""
+        from tickwire.results.plots import canvas, series
+
+        with canvas.drawing(ax, file) as axes:
+            series.draw_study_series(axes, self, name, component, window)
+        return canvas.figure_of(axes)
+
     def plot_cdf(
         self,
         name: str = "delay",
@@ -312,4 +330,4 @@ class StudyResults:
 
     def __repr__(self) -> str:
         failed = f", and {len(self.failures)} that failed" if self.failures else ""
-        return f"<StudyResults of {self.name}: {len(self)} runs{failed}>"
+        return f"<StudyResults of {self.name}: {len(self)} run{'s' * (len(self) != 1)}{failed}>"

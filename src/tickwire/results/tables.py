@@ -108,7 +108,7 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
     if len(first) < 3:  # streaming takes a while to start
         pl.concat(first).write_parquet(path)
     else:
-        lazy(lambda: chain(first, frames), first[0].schema).sink_parquet(path)
+        lazy(lambda: chain(first, frames), first[0].schema).sink_parquet(path, compression_level=1)
 
 
 def _scan(file: Path, schema: dict[str, type]) -> pl.LazyFrame:

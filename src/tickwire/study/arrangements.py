@@ -26,6 +26,8 @@ class Arrangements(NamedTuple):
             raise InputError("a cluster's workers decide how many runs go at once", hint="Drop -j")
         for name, count in [("jobs", self.jobs), ("max_repeats", self.max_repeats)]:
             check_count(name, count)
+        if not isinstance(self.precision, Mapping):
+            raise InputError("a precision needs its metric", hint='Write {"delay_mean": 0.02}')
         for metric, share in self.precision.items():
             if not 0 < share < 1:
                 problem = f"the precision of {metric} lies between 0 and 1, not at {share}"

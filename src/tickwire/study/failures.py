@@ -16,7 +16,9 @@ def describe(error: Exception) -> str:
             error.place = Place(frames[-1].filename, frames[-1].lineno)
         return "\n  ".join([f"error: {error}", *getattr(error, "__notes__", [])])
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = frames or report.stack
+    # With these two, tickwire tells a model what it did wrong. Others may be faults of our own.
+    if frames or type(error) in (RuntimeError, NotImplementedError):
+        report.stack[:] = frames
     return "".join(report.format()).rstrip()
 
 

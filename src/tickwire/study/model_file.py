@@ -6,8 +6,10 @@ import ast
 import importlib.util
 import inspect
 import os
+import random
 import re
 import sys
+import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -74,9 +76,11 @@ def open_file(
 ) -> ModelFile:
     """Read FILE as `tickwire run` does, with its `-c`, `--set`, `--faults` and `--ned-path`."""
     path = Path(file)
+    if path.is_dir():
+        raise InputError("this is a folder", Place(str(path)), "Name an ini or Python file in it")
     if not path.is_file():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
-        raise InputError("there is no such file", Place(str(path)), "" if path.is_dir() else hint)
+        raise InputError("there is no such file", Place(str(path)), hint)
     if path.suffix == ".py" and (config or ned_path):
         problem = f"{'-c chooses from' if config else '-n goes with'} an ini file"
         raise InputError(problem, hint="Pass parameters with --set")
@@ -125,6 +129,7 @@ class PythonFile(ModelFile):
         if number:
             raise InputError("-r chooses from an ini file", hint="Pass parameters with --set")
         check_call(self.build, self.parameters)
+        seed_global_generators(seed or 0)
         model = call_build(self.build, seed or 0, self.parameters)
         return Job(model, self.path.stem, {"file": str(self.path)}, self.settings, [])
 
@@ -145,12 +150,20 @@ def apply_faults(faults: Faults | None, model: Any) -> None:
 
 def check_call(build: Callable[..., Any], parameters: Mapping[str, Any]) -> None:
     """Refuse parameters that `build(seed, **parameters)` does not take, or lacks."""
-    signature = inspect.signature(build)
+    if not callable(build):
+        hint = "Pass the function itself, without calling it"
+        raise InputError(f"build is a function of a seed, not a {type(build).__name__}", hint=hint)
+    signature, name = inspect.signature(build), getattr(build, "__name__", "build")
+    hint = f"It is declared as {name}{signature}"
+    first = next(iter(signature.parameters.values()), None)
+    if first is None or (first.default is not first.empty and "seed" not in first.name):
+        raise InputError(f"{name}() must take the seed first", _place(build), hint)
+    if first.name == "seed" and "seed" in parameters:
+        hint = "Choose the first seed, and the number of repeats"
+        raise InputError("the seed is not a parameter", hint=hint)
     try:
         signature.bind(0, **parameters)
     except TypeError as error:
-        name = getattr(build, "__name__", "build")
-        hint = f"It is declared as {name}{signature}"
         raise InputError(f"{name}(seed, ...): {error}", _place(build), hint) from None
 
 
@@ -159,7 +172,20 @@ def call_build(build: Callable[..., Any], seed: int, parameters: Mapping[str, An
     if not isinstance(model, SimulationFront | Simulation):
         hint = "Return the network, topology or simulation"
         raise InputError(f"build() returned {model!r}", _place(build), hint)
+    if seed and simulation_of(model).seed != seed:
+        warnings.warn(
+            "the model does not have the seed that build() was given, so other seeds may all give "
+            "the same run. Pass it on, as in tw.Network(seed=seed)",
+            stacklevel=2,
+        )
     return model
+
+
+def seed_global_generators(seed: int) -> None:
+    """Let the seed decide for a model that uses them too, as NetworkX's random graphs do."""
+    random.seed(seed)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(seed % 2**32)
 
 
 def ini_settings(settings: Iterable[str] | None, ned_path: Iterable[str] | None) -> dict[str, str]:

@@ -3,7 +3,6 @@
 import hashlib
 import importlib.util
 import os
-import site
 import sys
 import sysconfig
 import traceback
@@ -21,15 +20,17 @@ def _foreign_folders() -> tuple[str, ...]:
     python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     system = ["/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share"]
-    packages = [*site.getsitepackages(), site.getusersitepackages()]
-    folders = [str(_PACKAGE), str(Path(caches, "tickwire")), *python, *packages, *system]
+    folders = [str(_PACKAGE), str(Path(caches, "tickwire")), *python, *system]
     return tuple(os.path.realpath(folder) + os.sep for folder in folders)
 
 
 @cache
 def is_own(path: str) -> bool:
     """Tell a path of the user's from one of Python, an installed package or the system."""
-    return not (os.path.realpath(path) + os.sep).startswith(_foreign_folders())
+    real = os.path.realpath(path)
+    # A cluster's module system puts other environments' packages on the path.
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(real).parts)
+    return not (is_installed or (real + os.sep).startswith(_foreign_folders()))
 
 
 def is_own_module(name: str | None) -> bool:

@@ -19,7 +19,15 @@ from tickwire.kernel.random import RandomStream
 from tickwire.results.files import file_name
 from tickwire.results.stored import Value, value_of
 from tickwire.study.grid import Grid, check_size
-from tickwire.study.model_file import Job, ScenarioFile, call_build, check_call, simulation_of
+from tickwire.study.model_file import (
+    Job,
+    ScenarioFile,
+    call_build,
+    check_call,
+    literal,
+    seed_global_generators,
+    simulation_of,
+)
 from tickwire.study.survey import survey
 from tickwire.study.task import Task
 
@@ -90,6 +98,7 @@ class FunctionPlan(Plan):
         objects = self._grid.objects
         texts = {k: v if (k, v) in objects else repr(v) for k, v in task.parameters.items()}
         if self._invocation:
+            texts |= {k: v for k, v in task.parameters.items() if v == literal(str(v)) == str(v)}
             settings = [word for key in texts for word in ("--set", f"{key}={texts[key]}")]
             return shlex.join([*self._invocation, "--seed", str(task.seed), *settings])
         arguments = [f"{key}={text}" for key, text in texts.items()]
@@ -110,6 +119,7 @@ class _FunctionBuilder:
 
     def __call__(self, task: Task) -> Job:
         values = {key: self.objects.get((key, v), v) for key, v in task.parameters.items()}
+        seed_global_generators(task.seed)
         if self.start is None:
             model = call_build(self.build, task.seed, values)
         else:

@@ -170,7 +170,7 @@ def _make_way(folder: Path, parts: Mapping[str, str], overwrite: bool) -> None:
             _move_omnetpp_files(folder, folder.parent, folder)
             folder.rename(aside)
             text = f"changed since the stored runs: {', '.join(changes)}. They are now in {aside}"
-            warnings.warn(text, stacklevel=6)
+            warnings.warn(text, stacklevel=7)
     if not folder.exists() and not overwrite:
         for earlier in journal.earlier_folders(folder):
             if (earlier / journal.DESCRIPTION).exists() and not _changes(earlier, parts):

@@ -76,7 +76,7 @@ def sweep(
     seed = faults.seed if seed is None and faults else seed
     plan: Plan
     with sendable():
-        if callable(build):
+        if not isinstance(build, str | os.PathLike):
             if config is not None:
                 raise InputError("config chooses from an ini file, and build is a function")
             grid, ending = Grid({} if parameters is None else parameters), procedure.arguments()

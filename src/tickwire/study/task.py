@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 import json
-from collections.abc import Callable, Mapping
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +25,7 @@ from tickwire.simulation.faults.schedule import Faults
 from tickwire.study.model_file import Job, apply_faults
 
 Measure = Callable[[Any, Results], Mapping[str, Any]]
+_PATIENCE = 0.5  # seconds
 
 
 class Task(NamedTuple):
@@ -60,9 +67,6 @@ class Procedure(NamedTuple):
         limits = {"until": self.until, "rounds": self.rounds}
         return {key: at for key, at in limits.items() if not (at is None or callable(at))}
 
-    def is_endless(self, job: Job) -> bool:
-        return (job.sim.time_limit, job.wall_time, self.until, self.rounds) == (None,) * 4
-
     def run(self, job: Job, **options: Any) -> Results:
         if self.rounds is not None:
             if not hasattr(job.model, "round"):
@@ -70,24 +74,59 @@ class Procedure(NamedTuple):
             options["rounds"] = self.rounds
         if callable(self.until):
             options["until"] = lambda: self.until(job.model)
-        results: Results = job.model.run(wall_time=job.wall_time, **options)
+        is_endless = (job.sim.time_limit, job.wall_time, self.until, self.rounds) == (None,) * 4
+        with _saying_if_long() if is_endless else nullcontext():
+            results: Results = job.model.run(wall_time=job.wall_time, **options)
+        recorder = job.sim.world.recorder
+        if recorder.scheduler.now < recorder.warmup:
+            warnings.warn("a run ended within its warm-up, and so recorded nothing", stacklevel=2)
         return results
 
     def measured(self, job: Job, results: Results) -> tuple[dict[str, float], dict[str, str]]:
         """Return the figures of `measure`, and their units."""
-        found = {} if self.measure is None else self.measure(job.model, results)
+        if self.measure is None:
+            return {}, {}
+        try:
+            inspect.signature(self.measure).bind(job.model, results)
+        except TypeError:
+            raise InputError("measure() must take the model and its results") from None
+        found = self.measure(job.model, results)
         if not isinstance(found, Mapping):
-            raise InputError(
-                f"measure() returned {found!r}", hint="Return a dict of names and numbers"
-            )
-        figures, units_by_name = {}, {}
-        for name, value in found.items():
-            if value is not None:
-                size = quantity(value) if isinstance(value, str) else (units.number(value, ""), "")
-                if size is None:
-                    raise InputError(f"measure() gave {name} as {value!r}", hint="Give a number")
-                figures[str(name)], units_by_name[str(name)] = size
-        return figures, units_by_name
+            hint = "Return a dict of names and numbers"
+            raise InputError(f"measure() returned {found!r}", hint=hint)
+        sizes = {str(name): _size(name, it) for name, it in found.items() if it is not None}
+        return {name: it[0] for name, it in sizes.items()}, {n: it[1] for n, it in sizes.items()}
+
+
+def _size(name: str, value: Any) -> tuple[float, str]:
+    with suppress(InputError):
+        if size := quantity(value) if isinstance(value, str) else (units.number(value, ""), ""):
+            return size
+    what = repr(value) if isinstance(value, str) else f"a {type(value).__name__}"
+    raise InputError(f"measure() gave {name} as {what}", hint="Give one number")
+
+
+@contextmanager
+def _saying_if_long() -> Iterator[None]:
+    """Many models without a time limit end by themselves, and need no note."""
+    timer = threading.Timer(_PATIENCE, _say_there_is_no_limit)
+    timer.start()
+    try:
+        yield
+    except KeyboardInterrupt:
+        _say_there_is_no_limit()
+        raise
+    finally:
+        timer.cancel()
+
+
+@cache  # once a process
+def _say_there_is_no_limit() -> None:
+    print(
+        "note: there is no time limit, so this may never end. Ctrl-C stops it and keeps the "
+        "results so far; --until or sim-time-limit sets a limit.",
+        file=sys.stderr,
+    )
 
 
 class Recipe(NamedTuple):

@@ -13,7 +13,6 @@ import queue
 import sys
 import threading
 import warnings
-from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -22,8 +21,6 @@ from tickwire.study.failures import describe
 from tickwire.study.own_files import Watcher, release_digest
 from tickwire.study.packing import mirrored, relocated, unpack
 from tickwire.study.task import Outcome, Task, build, conclude, direct_output
-
-_ENDLESS = "note: there is no time limit, so the runs may never end. until or --until sets one."
 
 
 class Setup(NamedTuple):
@@ -101,15 +98,8 @@ def _perform(
     notes += map(UserWarning, job.notes)
     if request.folder is None:
         return None, b""
-    if request.task.repetition == 0 and recipe.procedure.is_endless(job):
-        _say_once(_ENDLESS)  # at once, since the outcome may never come
     direct_output(request.task, job, request.folder)
     return conclude(recipe, request.task, job, recipe.procedure.run(job), request.folder)
-
-
-@cache
-def _say_once(text: str) -> None:
-    print(text, file=sys.stderr)
 
 
 def _at_home(outcome: Outcome, mirror: Path) -> Outcome:

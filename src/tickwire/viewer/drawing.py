@@ -1,5 +1,6 @@
 """One level of a model at one instant, as each kind of model describes itself to the page."""
 
+import colorsys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,6 +9,12 @@ from tickwire.components.world import World
 from tickwire.kernel import names
 
 Cell = str | tuple[float | None, str]  # text, or a number and its unit, which the page scales
+# Without blue, which is the colour of a node that has none.
+_PALETTE = [
+    *("#f08c00", "#9c5de0", "#40a944", "#e03131", "#12b5c4"),
+    *("#f2d024", "#f783ac", "#8c5a2b", "#a9e34b", "#868e96"),
+]
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Way(NamedTuple):
@@ -25,7 +32,7 @@ class Edge(NamedTuple):
     is_directed: bool = False
     is_cut: bool = False
     ways: tuple[Way, ...] = ()
-    color: str | int | None = None
+    color: str | None = None
     width: float | None = None
     source: Any = None  # the model's own object
 
@@ -62,7 +69,7 @@ class Drawing:
         self.numbers = numbers  # of members and all their parts, by path
         self.places: dict[int, tuple[float, float]] = {}
         self.pinned: set[int] = set()  # whose places the picture must keep to
-        self.colors: dict[int, str | int] = {}
+        self.colors: dict[int, str] = {}
         self.sizes: dict[int, float] = {}
         self.labels: dict[int, str] = {}
         self.ranges: dict[int, float] = {}
@@ -96,15 +103,25 @@ def brief(value: object) -> str:
     return value[:120] if isinstance(value, str) else names.brief(value)
 
 
-def css_color(color: Any) -> str | int:
-    """Take a CSS colour, three channels up to 1.0 or 255, or a number for one of a palette."""
+def css_color(color: Any) -> str:
+    """Take a CSS colour, three channels up to 1.0 or 255, or a number."""
     if hasattr(color, "__index__"):
-        return abs(int(color))
+        number = abs(int(color))
+        if number < len(_PALETTE):
+            return _PALETTE[number]
+        color = colorsys.hls_to_rgb(number % 10**6 * _GOLDEN_RATIO % 1, 0.3 + number % 3 / 5, 0.7)
     if isinstance(color, tuple | list) and len(color) >= 3:
         most = 1 if max(color[:3]) <= 1 else 255
         shares = (min(1, max(0, channel / most)) for channel in color[:3])
         return "#" + "".join(f"{round(255 * share):02x}" for share in shares)
     return brief(color)
+
+
+def label_of_data(data: object) -> str:
+    """Spell ("ack", 3) as ack 3."""
+    if type(data) is tuple and data and isinstance(data[0], str):
+        data = " ".join(map(brief, data[:8]))
+    return brief(data)
 
 
 def family_of_data(data: object) -> str:

@@ -36,6 +36,7 @@ def plot_topology(model: Any, *, file: File = None, ax: Axes | None = None) -> F
         frame["down"] = []
     places = np.reshape(frame["xy"], (-1, 2))
     size = float(np.clip(60 / np.sqrt(max(1, len(places))), 1.5, 13))  # of a node, in points
+    size = max(size, 12) if len(places) <= _MOST_NAMED else size
     with drawing(ax, file) as axes:
         _draw_links(axes, frame, places, size)
         _draw_nodes(axes, frame, places, size)
@@ -57,8 +58,12 @@ def _draw_nodes(ax: Axes, frame: dict[str, Any], places: Any, size: float) -> No
         ax.scatter(x, y, size**2, colors, marker=marker, edgecolors="white", lw=size / 15, zorder=3)
     if len(places) <= _MOST_NAMED:
         below: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "top"}
-        for name, place in zip(frame["names"], places, strict=True):
-            ax.annotate(verbatim(name), place, (0, -size / 2 - 3), size=5 + size / 4, **below)
+        inside: dict[str, Any] = {"color": "white", "ha": "center", "va": "center_baseline"}
+        for name, kind, place in zip(frame["names"], frame["kinds"], places, strict=True):
+            if kind == "node":  # whose name is a number
+                ax.annotate(name, place, size=size / 2, weight="bold", **inside)
+            else:
+                ax.annotate(verbatim(name), place, (0, -size / 2 - 3), size=8, **below)
 
 
 def _draw_links(ax: Axes, frame: dict[str, Any], places: Any, size: float) -> None:
@@ -88,6 +93,4 @@ def _draw_links(ax: Axes, frame: dict[str, Any], places: Any, size: float) -> No
 
 
 def _color(given: object, usual: str) -> str:
-    if isinstance(given, int):
-        return COLORS[given % len(COLORS)]
     return given if isinstance(given, str) and is_color_like(given) else usual

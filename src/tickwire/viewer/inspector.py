@@ -17,7 +17,7 @@ from tickwire.kernel.task import Task, tasks_of
 from tickwire.kernel.timer import Call
 from tickwire.net.packet import Packet
 from tickwire.rounds.message import Message
-from tickwire.viewer import hosts, readers, topologies
+from tickwire.viewer import hosts, radios, readers, topologies
 from tickwire.viewer.drawing import Cell, Edge, brief
 from tickwire.viewer.run import Run
 from tickwire.viewer.scene import Scene
@@ -188,8 +188,13 @@ def _fields(data: object) -> list[tuple[str, str]]:
 def _events(title: str, world: World, events: list[Event]) -> list[Table]:
     first = nsmallest(_MOST_EVENTS, events, key=lambda event: (event.due, event.order))
     text = world.scheduler.scale.text
-    rows = ((f"{text(event.due)} s", event.scope.path, _purpose(event)) for event in first)
+    rows = ((f"{text(event.due)} s", _whereabouts(event), _purpose(event)) for event in first)
     return table(title, rows, "time", "where", "what", total=len(events))
+
+
+def _whereabouts(event: Event) -> str:
+    flight = readers.flight_of(event)
+    return flight.receiver.path if flight else event.scope.path or radios.whereabouts(event)
 
 
 def _purpose(event: Event) -> str:

@@ -89,7 +89,9 @@ def _radial(graph: "nx.Graph[int]", first: int) -> dict[int, Point]:
 
 
 def _relaxed(graph: "nx.Graph[int]", start: dict[int, Point]) -> dict[int, Point]:
-    guess = {node: (at.real / SPACING, at.imag / SPACING) for node, at in start.items()}
+    # Nudged, since nodes that start on one line, as a triangle's do, would never leave it.
+    nudged = {n: at / SPACING + cmath.rect(0.05, n * _GOLDEN_ANGLE) for n, at in start.items()}
+    guess = {node: (at.real, at.imag) for node, at in nudged.items()}
     places = {node: complex(*at) for node, at in nx.kamada_kawai_layout(graph, pos=guess).items()}
     lengths = [abs(places[a] - places[b]) for a, b in graph.edges]
     # Screens are wide, so the longest axis is turned level.

@@ -9,7 +9,7 @@ from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.simulation.display import Display
-from tickwire.viewer import layout, readers
+from tickwire.viewer import layout, radios, readers
 from tickwire.viewer.drawing import Drawing, Edge, Flight
 
 _MOST_FLIGHTS = 1000
@@ -115,14 +115,16 @@ class Scene:
             trail.insert(0, (opened.path, opened.name))
             opened = opened.owner
         icons = self._world.shared(Display).icons
+        names = [readers.name_of(member) for member in self.members]
+        kinds = [readers.kind_of(member, icons.get(member.path, "")) for member in self.members]
+        for node, name in radios.short_names(self.members).items():
+            names[node], kinds[node] = name, "node"
         self._fixed = {
             "level": self.level,
             "trail": trail,
             "paths": [member.path for member in self.members],
-            "names": [readers.name_of(member) for member in self.members],
-            "kinds": [
-                readers.kind_of(member, icons.get(member.path, "")) for member in self.members
-            ],
+            "names": names,
+            "kinds": kinds,
             "composites": [node for node, member in enumerate(self.members) if member._parts],
         }
 

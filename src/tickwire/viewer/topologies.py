@@ -15,7 +15,15 @@ from tickwire.rounds.message import Message
 from tickwire.rounds.node import Node
 from tickwire.rounds.obstacles import Box, Disc, Obstacle, Wall
 from tickwire.rounds.topology import Topology
-from tickwire.viewer.drawing import Drawing, Edge, Flight, brief, css_color, family_of_data
+from tickwire.viewer.drawing import (
+    Drawing,
+    Edge,
+    Flight,
+    brief,
+    css_color,
+    family_of_data,
+    label_of_data,
+)
 
 # With more links than this, those that the model has not coloured are plain lines.
 _MOST_EDGES = 600
@@ -136,6 +144,6 @@ def _outline(obstacle: Obstacle) -> dict[str, Any]:
 
 
 def _names(message: Message) -> tuple[str, str]:
-    words = [brief(part) for part in (message.flag, message.content) if part is not None]
+    words = [label_of_data(part) for part in (message.flag, message.content) if part is not None]
     kind = message.content if message.flag is None else str(message.flag)
     return " ".join(words), family_of_data(kind)

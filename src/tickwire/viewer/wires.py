@@ -8,7 +8,14 @@ from tickwire.components.port import Transit
 from tickwire.components.port_table import wires_of
 from tickwire.components.world import World
 from tickwire.kernel.event import Event
-from tickwire.viewer.drawing import Drawing, Edge, Flight, brief, carrier_label, family_of_data
+from tickwire.viewer.drawing import (
+    Drawing,
+    Edge,
+    Flight,
+    carrier_label,
+    family_of_data,
+    label_of_data,
+)
 
 
 def kind_of(component: Component) -> str:
@@ -45,5 +52,5 @@ def flight_of(event: Event) -> Flight | None:
     if not isinstance(event, Transit) or event.lane is None:
         return None
     ends = event.lane.source.owner, event.target.owner
-    names = brief(event.data), family_of_data(event.data)
+    names = label_of_data(event.data), family_of_data(event.data)
     return Flight(*ends, event.sent, event.sent, event.due, event.data, *names)

@@ -170,14 +170,6 @@ def _draw(results: Results | StudyResults, wishes: Wishes, file: Path | None) ->
         results = results[0]
     if wishes.cdf:
         return results.plot_cdf(wishes.cdf, wishes.component, log=wishes.log, file=file)
-    if isinstance(results, StudyResults):
-        if not results.runs:
-            raise InputError("the study has no runs")
-        run = results.runs[0]
-        keys = {name: run.parameters.get(name) for name in results.varied}
-        keys["repetition"] = run.repetition
-        hint = "Choose one, as with " + " ".join(f"--where {k}={v}" for k, v in keys.items())
-        raise InputError(f"a series is of one run, and these are {len(results)}", hint=hint)
     window = options.time_from(wishes.window, "--window")
     return results.plot_series(wishes.series or "", wishes.component, window=window, file=file)
 

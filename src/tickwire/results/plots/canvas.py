@@ -31,6 +31,7 @@ _SIZE = (5.6, 3.4)  # inches
 _TITLES = {
     "cwnd": "congestion window",
     "delay_mean": "mean delay",
+    "delay_p99": "99th percentile of delay",
     "end_to_end_delay": "delay",
     "fairness": "Jain's fairness index",
     "tcp_rtt": "round-trip time",
@@ -51,6 +52,15 @@ class Plot(Figure):
     def savefig(self, fname: Any, **options: Any) -> None:
         with mpl.rc_context(_SAVING):
             super().savefig(fname, **options)
+
+    def show(self, warn: bool = True) -> None:
+        """Open it in a window, and wait until that is closed."""
+        import matplotlib.pyplot as plt
+
+        window = plt.figure(figsize=self.get_size_inches()).canvas
+        window.figure = self
+        self.set_canvas(window)
+        plt.show()
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
@@ -129,8 +139,8 @@ def label_axis(axis: Axis, name: str, unit: str) -> None:
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
 
 
-def check_curves(count: int) -> None:
-    if count > MOST_CURVES:
+def check_curves(count: int, most: int = MOST_CURVES) -> None:
+    if count > most:
         hint = "Fix some parameters with where() or --where"
         raise InputError(f"{count} curves are too many to tell apart", hint=hint)
 
@@ -145,5 +155,5 @@ def add_legend(
         options |= {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
         figure = figure_of(ax)
         if isinstance(figure, Plot):
-            figure.set_figwidth(_SIZE[0] + 0.065 * min(60, max(map(len, labels))))
+            figure.set_figwidth(_SIZE[0] + 0.07 * min(60, max(map(len, labels))))
     ax.legend(handles, labels, edgecolor="none", **options)

@@ -77,7 +77,7 @@ def draw_metric(
     name = metric if isinstance(metric, str) else getattr(metric, "__name__", "").strip("<>")
     label_axis(ax.yaxis, name, study.unit(metric))
     if len(entries) > 1:
-        add_legend(ax, entries)
+        add_legend(ax, entries, beside=not is_scale)  # where bare markers would pass for data
 
 
 def _draw_curve(ax: Axes, rows: list[tuple[float, Interval]], number: int, joined: bool) -> Artist:

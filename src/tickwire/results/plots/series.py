@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,11 +13,14 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.names import camel_case
 from tickwire.kernel.trace import path_pattern
+from tickwire.results.parameters import natural
 from tickwire.results.plots.canvas import COLORS, DASHES, add_legend, check_curves, label_axis
 from tickwire.results.results import Results
+from tickwire.results.stored import StoredRun
 from tickwire.results.study import StudyResults
 
 THROUGHPUT = "throughput"
@@ -89,56 +92,78 @@ def _rows_of(rows: pl.LazyFrame, labels: list[tuple[str, str]]) -> pl.LazyFrame:
 
 
 def draw_series(
-    ax: Axes, results: Results, name: str, component: str, window: float | None
+    ax: Axes, runs: dict[str, Results], name: str, component: str, window: float | str | None
 ) -> None:
-    choice = choose(results, name, component)
-    is_rate = name == THROUGHPUT and choice.is_derived
+    """Draw the series of one run, or of several by their labels."""
+    choices = {title: choose(results, name, component) for title, results in runs.items()}
+    first = next(iter(choices.values()))
+    is_rate = name == THROUGHPUT and first.is_derived
     if window is not None and not is_rate:
         raise InputError("a window is for throughput, which is counted in it", hint="Leave it out")
-    shown = choice.labels[: len(COLORS)]
-    shown.sort(key=lambda label: [p.zfill(20) for p in re.split(r"(\d+)", " ".join(label))])
-    rows = _rows_of(choice.rows, shown)
-    end = results.time
-    if math.isnan(end):  # OMNeT++ does not record it
-        end = rows.select(pl.col("time").max()).collect().item()
-    end = end or 1.0
-    width = _window(window, end) if is_rate else end / _COLUMNS
+    colors, most = iter(COLORS), len(COLORS) // len(runs)
+    ends = [_end(runs[title], choice) for title, choice in choices.items()]
+    width = _window(window, max(ends)) if is_rate else max(ends) / _COLUMNS
+    entries: list[tuple[Artist, str]] = []
+    for (title, choice), end in zip(choices.items(), ends, strict=True):
+        shown = sorted(choice.labels[:most], key=lambda label: natural(" ".join(label)))
+        columns = _in_columns(_rows_of(choice.rows, shown), width, end)
+        for label, color in zip(shown, colors, strict=False):
+            if is_rate:
+                line = _draw_rate(ax, columns[label], width, end, color)
+            else:
+                line = _draw_level(ax, columns[label], end, color, choice.unit == "s")
+            number = re.search(r"\[\d+\]", label[1])
+            own = f"{label[0]} {number[0]}" if number else label[0]
+            entries.append((line, f"{title}: {own}" if title else own))
+    drawn, count = len(entries), sum(len(choice.labels) for choice in choices.values())
+    outages = [list(results.rows.outages) for results in runs.values()]
+    if all(each == outages[0] for each in outages):
+        entries += _shade_outages(ax, outages[0], max(ends))
+    ax.set_xlim(0, max(ends))
+    if ax.dataLim.ymin >= 0:
+        ax.set_ylim(bottom=0)
+    label_axis(ax.xaxis, "time", "s")
+    label_axis(ax.yaxis, name, "bps" if is_rate else first.unit)
+    add_legend(ax, entries, f"the largest {drawn} of {count}" * (drawn < count), True)
+
+
+def draw_study_series(
+    ax: Axes, study: StudyResults, name: str, component: str, window: float | str | None
+) -> None:
+    firsts: dict[str, StoredRun] = {}
+    for run in study.runs:
+        firsts.setdefault(study.label(run), run)
+    if not firsts:
+        raise InputError("the study has no runs")
+    check_curves(len(firsts), len(COLORS))
+    draw_series(ax, {label: run.load() for label, run in firsts.items()}, name, component, window)
+
+
+def _end(results: Results, choice: Choice) -> float:
+    if math.isnan(results.time):  # OMNeT++ does not record it
+        return choice.rows.select(pl.col("time").max()).collect().item() or 1.0
+    return results.time or 1.0
+
+
+def _in_columns(rows: pl.LazyFrame, width: float, end: float) -> dict[Any, pl.DataFrame]:
+    """Return by label what each series does in each span of time."""
     column = (pl.col("time") / width).floor().clip(0, math.ceil(end / width - 1e-9) - 1)
-    grouped = rows.group_by("component", "name", column.cast(int).alias("column"))
-    summaries = grouped.agg(
+    summaries = rows.group_by("component", "name", column.cast(int).alias("column")).agg(
         pl.col("value").sum().alias("sum"),
         pl.col("value").min().alias("least"),
         pl.col("value").max().alias("most"),
         pl.col("value").last().alias("last"),
         pl.col("time").min(),
     )
-    by_label = (
-        summaries.sort("column")
-        .collect(engine="streaming")
-        .partition_by("component", "name", as_dict=True)
-    )
-    entries: list[tuple[Artist, str]] = []
-    for label, color in zip(shown, COLORS, strict=False):
-        if is_rate:
-            line = _draw_rate(ax, by_label[label], width, end, color)
-        else:
-            line = _draw_level(ax, by_label[label], end, color, choice.unit == "s")
-        number = re.search(r"\[\d+\]", label[1])
-        entries.append((line, f"{label[0]} {number[0]}" if number else label[0]))
-    entries += _shade_outages(ax, results.rows.outages, end)
-    ax.set_xlim(0, end)
-    if ax.dataLim.ymin >= 0:
-        ax.set_ylim(bottom=0)
-    label_axis(ax.xaxis, "time", "s")
-    label_axis(ax.yaxis, name, "bps" if is_rate else choice.unit)
-    left_out = len(choice.labels) > len(shown)
-    add_legend(ax, entries, f"the largest {len(shown)} of {len(choice.labels)}" * left_out, True)
+    ordered = summaries.sort("column").collect(engine="streaming")
+    return ordered.partition_by("component", "name", as_dict=True)
 
 
-def _window(given: float | None, end: float) -> float:
-    if given is None:
+def _window(window: float | str | None, end: float) -> float:
+    if window is None:
         decade = 10.0 ** math.floor(math.log10(end / _WINDOWS))
         return next(step * decade for step in (1, 2, 5, 10) if step * decade * _WINDOWS >= end)
+    given = units.number(window, "s")
     if not given >= end / _MOST_WINDOWS:
         raise InputError(f"a window of {given:g}s is too short for a run of {end:g}s")
     return given
@@ -177,6 +202,8 @@ def _shade_outages(
     ax.add_collection(shade, autolim=False)
     places = list(dict.fromkeys(place for place, _, _ in outages))
     names = ", ".join(places) if len(places) <= _NAMED_OUTAGES else f"one of {len(places)} places"
+    if len(places) == 2 and all(place.endswith(".channel") for place in places):  # its two ways
+        names = "link " + "\N{EN DASH}".join(place.rsplit(".", 2)[0] for place in places)
     return [(shade, f"{names} down")]
 
 

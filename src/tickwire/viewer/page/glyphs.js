@@ -54,6 +54,3 @@ export function tintOf(family) {
   if (!families.has(family)) families.set(family, PALETTE[families.size % PALETTE.length]);
   return families.get(family);
 }
-
-export const colorOf = (color) =>
-  typeof color === "number" ? PALETTE[color % PALETTE.length] : color;

@@ -1,6 +1,5 @@
 // Draws links, with their labels and queues.
 import { cell, count } from "./format.js";
-import { colorOf } from "./glyphs.js";
 
 const MOST_LABELS = 24;
 const LABEL_OFFSET = 24; // clear of the packets
@@ -51,7 +50,7 @@ export function drawLink(picture, link, traffic, isSelected) {
   const load = Math.max(0, ...(traffic ?? []).map((way) => way.load));
   const busy =
     load > 0.9 ? theme.bad : load > 0.6 ? theme.warn : load > 0.02 ? theme.good : theme.edge;
-  const color = link.cut ? theme.bad : (colorOf(link.color) ?? busy);
+  const color = link.cut ? theme.bad : (link.color ?? busy);
   const width = (isDetailed ? 2 : 1) * (link.width ?? 1 + 1.2 * load);
   if (isSelected) picture.faded(0.25, () => picture.line(...ends, theme.accent, width + 8));
   picture.line(...ends, color, link.cut ? 1.5 : width, link.cut ? [2, 6] : []);

@@ -1,6 +1,6 @@
 // Draws nodes, with their names and charge.
 import { count, shorten } from "./format.js";
-import { colorOf, GLYPHS } from "./glyphs.js";
+import { GLYPHS } from "./glyphs.js";
 
 export function drawNodes(picture, selected) {
   const { pen, state, theme, radius, points } = picture;
@@ -13,9 +13,7 @@ export function drawNodes(picture, selected) {
   let current;
   for (const node of picture.visible) {
     const glyph = GLYPHS[state.kinds[node]];
-    const color = down.has(node)
-      ? theme.edge
-      : (colorOf(state.colors[node]) ?? glyph?.color ?? theme.accent);
+    const color = down.has(node) ? theme.edge : (state.colors[node] ?? glyph?.color ?? theme.accent);
     if (color !== current || radius > 3) {
       pen.fillStyle = theme.accent; // which stays if the model's colour is none that CSS knows
       pen.fillStyle = current = color;

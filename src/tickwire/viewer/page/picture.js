@@ -35,8 +35,8 @@ export class Picture {
     if (state.area) drawArea(this);
     drawRanges(this, state.paths.indexOf(selected), showsRanges);
     state.obstacles.forEach((obstacle) => drawObstacle(this, obstacle));
-    drawTransmissions(this);
     drawRadioLinks(this);
+    drawTransmissions(this);
     state.links.forEach((link, i) => drawLink(this, link, state.traffic[i], link.id === selected));
     if (rubberBand)
       this.line(
@@ -47,9 +47,9 @@ export class Picture {
         2,
         [5, 5],
       );
-    drawNodes(this, state.paths.indexOf(selected));
     for (const flight of state.flights)
       drawFlight(this, flight, flight.id != null && flight.id === packet);
+    drawNodes(this, state.paths.indexOf(selected));
     if (this.isDetailed) state.links.forEach((link, i) => drawQueues(this, link, state.traffic[i]));
     for (const flash of flashes) drawFlash(this, flash);
   }

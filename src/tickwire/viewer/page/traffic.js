@@ -4,7 +4,7 @@ import { tintOf } from "./glyphs.js";
 
 const FLASH_TIME = 450; // ms
 const LANE = 8; // how far beside its link a packet travels
-const FEW_FLIGHTS = 8;
+const FEW_FLIGHTS = 4;
 
 export const isFlashing = (flash) => performance.now() - flash.since < FLASH_TIME;
 
@@ -47,7 +47,11 @@ export function drawFlight(picture, flight, isSelected) {
       picture.line(...track.point(tail, lane), ...track.point(head, lane), color, 4),
     );
   }
-  const [x, y] = track.point(due > start ? share(start, due - start) : track.length / 2, lane);
+  // It keeps clear of the nodes, so that messages that have only just left do not hide them.
+  const margin = isDetailed ? Math.min(9, track.length / 2) : 0;
+  const progress = due > start ? clamp((state.time - start) / (due - start), 0, 1) : 0.5;
+  const along = margin + progress * (track.length - 2 * margin);
+  const [x, y] = track.point(along, lane);
   picture.marks.push({ x, y, flight });
   pen.fillStyle = color;
   if (!isDetailed) return pen.fillRect(x - 1.5, y - 1.5, 3, 3);
@@ -71,11 +75,17 @@ export function drawFlight(picture, flight, isSelected) {
   pen.stroke();
   pen.fill();
   pen.restore();
+  const [labelX, labelY] = track.point(along, lane + 14);
+  const text = shorten(flight.label, 24);
+  const label = { x: labelX, y: labelY, half: 4 * text.length };
+  const isApart = (it) =>
+    Math.abs(it.x - label.x) > it.half + label.half || Math.abs(it.y - label.y) > 14;
   const hasRoom = () =>
-    picture.labelled.every((other) => Math.abs(other.x - x) > 60 || Math.abs(other.y - y) > 14);
-  if (isSelected || (state.flights.length <= FEW_FLIGHTS && !state.air.length && hasRoom())) {
-    picture.labelled.push({ x, y });
-    picture.text(shorten(flight.label, 24), x, y + 16, color, 11, 600);
+    Math.min(along, track.length - along) > 30 && picture.labelled.every(isApart);
+  const isQuiet = state.flights.length <= FEW_FLIGHTS && !state.air.length;
+  if (isSelected || (isQuiet && hasRoom())) {
+    picture.labelled.push(label);
+    picture.text(text, label.x, label.y, color, 11, 600);
   }
 }
 

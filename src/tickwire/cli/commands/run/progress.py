@@ -1,12 +1,15 @@
-"""The progress bar of a long run."""
+"""What a terminal shows while a long run goes on."""
 
 from __future__ import annotations
 
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
+from rich.console import Console
+
+from tickwire.results.prefixes import digits
 from tickwire.simulation.simulation import Simulation
 
 _FIRST_AFTER = 1.0  # seconds; a short run neither shows a bar nor pays for importing one
@@ -33,8 +36,12 @@ def progress_bar(sim: Simulation, limit: float | None) -> Iterator[Callable[[], 
         yield update
 
 
+def activity(text: str) -> AbstractContextManager[object]:
+    """Show a spinner in a terminal, for work whose length is unknown."""
+    return Console(stderr=True).status(text) if sys.stderr.isatty() else nullcontext()
+
+
 def _open(sim: Simulation, limit: float | None, stack: ExitStack) -> Callable[[], None]:
-    from rich.console import Console
     from rich.progress import Progress
 
     bar = Progress(
@@ -48,6 +55,6 @@ def _open(sim: Simulation, limit: float | None, stack: ExitStack) -> Callable[[]
     return lambda: bar.update(
         task,
         completed=sim.now,
-        description=f"t={sim.now:.4g}s, {sim.event_count:,} events",
+        description=f"t={digits(sim.now)}s, {sim.event_count:,} events",
         refresh=True,
     )

@@ -1,10 +1,11 @@
 """Makes one run: trace, progress, report and files."""
 
 import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tickwire.cli.commands.run.progress import progress_bar
+from tickwire.cli.commands.run.progress import activity, progress_bar
 from tickwire.cli.failures import say
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
@@ -44,11 +45,6 @@ def run_job(job: Job, procedure: Procedure, saving: Saving, watching: Watching) 
     sim.initialize()
     with writing_to(saving.folder):
         sim.stream_series(saving.folder)
-    if procedure.is_endless(job):
-        say(
-            "note: there is no time limit, so this run may never end. Ctrl-C stops it and keeps "
-            "the results; sim-time-limit or --until sets a limit."
-        )
     limit = None if sim.time_limit is None else units.number(sim.time_limit, "s")
     try:
         with progress_bar(sim, limit) as progress:
@@ -80,9 +76,13 @@ def _announce(job: Job, watching: Watching) -> None:
 
 
 def _deliver(results: Results, job: Job, saving: Saving, watching: Watching) -> None:
-    # Saved first, so that a closed pipe loses nothing; shown even if saving fails.
     try:
-        with writing_to(saving.folder):
+        if watching:
+            print()
+        show(report(results))  # first, since a long run's series take a while to save
+        sys.stdout.flush()
+    finally:  # even if the output's pipe has been closed
+        with writing_to(saving.folder), activity("Saving"):
             paths = results.save(
                 saving.folder,
                 saving.format,
@@ -91,9 +91,5 @@ def _deliver(results: Results, job: Job, saving: Saving, watching: Watching) -> 
                 about=job.about,
                 variables=job.variables,
             )
-    finally:
-        if watching:
-            print()
-        show(report(results))
     captures = [os.path.relpath(each.file) for each in recorders_of(job) if each.file]
-    print(f"Saved {' and '.join([*map(str, paths), *captures])}", end="\n\n")
+    print(f"Saved {' and '.join([*map(str, paths), *captures])}")

@@ -25,7 +25,7 @@ def run_study(plan: Plan, procedure: Procedure, arrangements: Arrangements) -> N
         show(study_report(study, metrics))
         folder = os.path.relpath(study.folder or "")
         earlier = f", of which {reused:,} were there already" if reused else ""
-        print(f"Saved {len(study):,} runs in {folder}{earlier}")
+        print(f"Saved {len(study):,} run{'s' * (len(study) > 1)} in {folder}{earlier}")
         if metrics and study.varied:
             print(f"To plot: {shlex.join(['tickwire', 'plot', folder, '--metric', metrics[0]])}")
     if study.failures:
