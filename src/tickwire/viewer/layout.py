@@ -11,6 +11,7 @@ SPACING = 100.0
 
 _MOST_FOR_STRESS = 120  # Kamada and Kawai's method takes quadratic time for each of its rounds
 _MOST_IN_COLUMN = 8
+_MOST_IN_CIRCLE = 20
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
@@ -45,8 +46,19 @@ def _piece(whole: "nx.DiGraph[int]", nodes: list[int]) -> dict[int, Point]:
         return _in_columns(columns)
     if nx.is_tree(plain) and (across := _across_tree(plain, nodes[0])):
         return _in_columns(across)
+    if len(nodes) <= _MOST_IN_CIRCLE and nx.density(plain) > 0.7:
+        return _in_circle(nodes)
     places = _radial(plain, nodes[0])
     return _relaxed(plain, places) if len(nodes) <= _MOST_FOR_STRESS else places
+
+
+def _in_circle(nodes: list[int]) -> dict[int, Point]:
+    """Where nearly all are linked, any node further in would lie on the links of others."""
+    step = math.tau / len(nodes)
+    radius = 0.7 * SPACING / math.sin(step / 2)
+    return {
+        node: cmath.rect(radius, place * step - math.pi / 2) for place, node in enumerate(nodes)
+    }
 
 
 def _in_columns(columns: list[list[int]]) -> dict[int, Point]:
@@ -89,7 +101,7 @@ def _radial(graph: "nx.Graph[int]", first: int) -> dict[int, Point]:
 
 
 def _relaxed(graph: "nx.Graph[int]", start: dict[int, Point]) -> dict[int, Point]:
-    # Nudged, since nodes that start on one line, as a triangle's do, would never leave it.
+    # Nudged, since nodes that start on one line would never leave it.
     nudged = {n: at / SPACING + cmath.rect(0.05, n * _GOLDEN_ANGLE) for n, at in start.items()}
     guess = {node: (at.real, at.imag) for node, at in nudged.items()}
     places = {node: complex(*at) for node, at in nx.kamada_kawai_layout(graph, pos=guess).items()}

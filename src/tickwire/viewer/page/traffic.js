@@ -77,7 +77,8 @@ export function drawFlight(picture, flight, isSelected) {
   pen.restore();
   const [labelX, labelY] = track.point(along, lane + 14);
   const text = shorten(flight.label, 24);
-  const label = { x: labelX, y: labelY, half: 4 * text.length };
+  const half = 4 * text.length;
+  const label = { x: labelX - 0.8 * half * Math.sin(track.angle), y: labelY, half };
   const isApart = (it) =>
     Math.abs(it.x - label.x) > it.half + label.half || Math.abs(it.y - label.y) > 14;
   const hasRoom = () =>
