@@ -58,7 +58,11 @@ def default_of(param):
 def section(model, public):
     base = next((each for each in model.__mro__[1:] if each in public), None)
     inherited = base.parameters() if base else {}
-    own = {name: param for name, param in model.parameters().items() if inherited.get(name) is not param}
+    own = {
+        name: param
+        for name, param in model.parameters().items()
+        if inherited.get(name) is not param
+    }
     lines = [f"### {model.__name__}", "", summary(model)]
     if base and base is not tw.Component and inherited:
         lines[-1] += f" It has the parameters of [{base.__name__}](#{base.__name__.lower()})."

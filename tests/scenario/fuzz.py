@@ -1,7 +1,8 @@
 """Coverage-guided fuzzing with atheris. Anything but a network or an InputError is a finding.
 
-    python tests/scenario/fuzz.py ned|ini|expression|script FOLDER -max_total_time=600
+    python tests/scenario/fuzz.py TARGET FOLDER -max_total_time=600
 
+TARGET is ned, ini, expression, script, configurator, routes or topology.
 FOLDER keeps the corpus, and a file for each distinct finding.
 """
 
@@ -15,9 +16,22 @@ import atheris
 
 with atheris.instrument_imports(include=["tickwire.scenario"]):
     from tickwire.kernel.errors import InputError, Place
-    from tickwire.scenario import Scenario, limits
+    from tickwire.scenario import Scenario, limits, table
+    from tickwire.scenario.configurator import configuration  # noqa: F401
     from tickwire.scenario.ned import parse_expression, parse_ned
+    from tickwire.scenario.topology_files import (  # noqa: F401
+        dot,
+        graph6,
+        graphml,
+        jbotsim_trace,
+        load_recording,
+        load_topology,
+        plain,
+        tvg,
+    )
     from tickwire.scenario.xmldoc import parse_xml
+
+    table.rows()  # what loads on first use must load here, or it is not traced
 
 HERE = Path(__file__).parent
 CPU_SECONDS = 3
@@ -40,6 +54,19 @@ APPLICATION = """*.a.numApps = 1
 **.messageLength = 9B
 **.sendInterval = 1s
 """
+READERS = {
+    "script": '*.manager.script = xmldoc("input")',
+    "configurator": '*.configurator.config = xmldoc("input")',
+    "routes": '*.a.ipv4.routingTable.routingFile = "input"',
+}
+TOPOLOGIES = ["plain", "xml", "dot", "g6", "tvg", "graphml"]
+GRAPHML = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="x" for="node" attr.name="x" attr.type="double"><default>1</default></key>
+<key id="w" for="edge" attr.name="weight" attr.type="int"/>
+<key id="r" for="graph" attr.name="width" attr.type="double"/>
+<graph edgedefault="undirected"><data key="r">90</data>
+<node id="0"><data key="x">5</data></node><node id="b"/>
+<edge source="0" target="b"><data key="w">2</data></edge></graph></graphml>"""
 
 
 def strings_in(*names):
@@ -57,6 +84,21 @@ SEEDS = {
     "ini": [APPLICATION, *samples(".ini"), *strings_in("ini", "builder", "commands")],
     "expression": strings_in("expressions"),
     "script": [*samples(".xml"), *(f"<s>{s}</s>" for s in strings_in("scripts") if "<" in s)],
+    "configurator": [
+        f"<c>{s}<interface address='10.x.x.x'/></c>" for s in strings_in("configurator") if "<" in s
+    ],
+    "routes": [
+        s.format(name="a", address="1.0.0.1")
+        for s in strings_in("configurator")
+        if "routeend.\n" in s
+    ],
+    # The first line names the format.
+    "topology": [
+        *(f"{kind}\n{text}" for kind in TOPOLOGIES for text in samples(f".{kind}")),
+        *(f"trace\n{text}" for text in samples(".xml") if "<trace" in text),
+        "tvg\nvertices\na 1 2\nb 3 4\nedges\na b 0-30 70-80\n",
+        f"graphml\n{GRAPHML}",
+    ],
 }
 
 
@@ -69,8 +111,15 @@ def files_for(text):
         return ned, "network = Net\n" + text
     if TARGET == "expression":
         return BARE_NED, f"network = Net\n*.o = {text}\n*.x = {text}\n"
-    (FOLDER / "s.xml").write_text(text, encoding="utf-8")
-    return ned, ini + '*.manager.script = xmldoc("s.xml")'
+    (FOLDER / "input").write_text(text, encoding="utf-8")
+    return ned, ini + READERS[TARGET]
+
+
+def load(text):
+    kind, _, content = text.partition("\n")
+    file = FOLDER / "input"
+    file.write_text(content, encoding="utf-8")
+    load_recording(file) if kind == "trace" else load_topology(file, format=kind)
 
 
 def build(text):
@@ -79,12 +128,12 @@ def build(text):
         parse_ned(text, "")
     elif TARGET == "expression":
         parse_expression(text)
-    elif TARGET == "script":
+    elif TARGET in ("script", "configurator"):
         parse_xml(text, Place(""))
     for name, content in zip(["net.ned", "omnetpp.ini"], files_for(text), strict=True):
         (FOLDER / name).write_text(content, encoding="utf-8")
     config = re.search(r"\[Config (\w+)", text)
-    Scenario(FOLDER / "omnetpp.ini", config and config[1]).runs("0")[0].build()
+    Scenario(FOLDER / "omnetpp.ini", config and config[1]).runs("0")[0].build().initialize()
 
 
 def too_slow(*_):
@@ -95,7 +144,7 @@ def try_one(data):
     text = data.decode("utf-8", "replace")
     signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
     try:
-        build(text)
+        load(text) if TARGET == "topology" else build(text)
     except InputError as error:
         str(error)
     except Exception as error:

@@ -214,3 +214,11 @@ def test_bad_sections_are_refused(project, ini, message):
 def test_a_loaded_network_ends_at_its_wall_time_limit(project):
     net = project.build("cpu-time-limit = 1ms\nsim-time-limit = 10d")
     assert net.run().reason == "wall time limit reached"
+
+
+def test_a_key_with_a_space_matches_nothing_as_in_omnetpp(project):
+    net = project.build("*.a.app[0] sendInterval = 5s")
+    assert project.times(net) == project.arrivals(*range(1, 10))
+    assert project.notes == [
+        "omnetpp.ini:1: *.a.app[0] sendInterval matches nothing. It has a space in it"
+    ]

@@ -217,3 +217,47 @@ def test_an_expression_can_name_the_parts_of_a_built_in_node(project):
     size = "parent.ppp[0].ppp.mtu / 10 * sizeof(parent.app) * (exists(parent.mobility) ? 0 : 1)"
     net = project.build(f"*.a.**.mtu = 900B\n**.messageLength = {size}")
     assert project.times(net) == project.arrivals(*range(1, 10))
+
+
+def test_a_gate_size_in_a_body_sees_its_parents_names_as_in_omnetpp_5(project):
+    ned = network("a: Router { gates: pppg[n]; }", head="int n = 3;")
+    assert len(project.build("", ned)["a"].interfaces) == 3
+
+
+@pytest.mark.parametrize(
+    "way", ["a.pppg[0] <--> {} <--> c.pppg++", "c.pppg++ <--> {} <--> a.pppg[0]"]
+)
+def test_reconnect_takes_a_gate_from_its_earlier_connection(project, way):
+    again = way.format("Wire { @reconnect; }")
+    ned = network("a: Router; b: Router; c: Router;", f"a.pppg++ <--> Wire <--> b.pppg++; {again};")
+    assert neighbors(project.build("", ned)) == ["a-c"]
+
+
+@pytest.mark.parametrize(("body", "is_there"), [(";", True), ("{ @omittedTypename(-); }", False)])
+def test_an_interface_names_the_type_for_an_empty_typename(project, body, is_there):
+    types = "moduleinterface I { @omittedTypename(Spare); } module Spare extends Router like I {}"
+    net = project.build('*.a.typename = ""', types + network(f"a: <> like I {body}"))
+    assert ("a" in net.sim) == is_there
+
+
+def test_a_property_may_have_a_space_after_its_sign(project):
+    ned = network("a: Router { numPppInterfaces = t / 1s; }", head="double t @ unit(s) = 2000ms;")
+    assert len(project.build("", ned)["a"].interfaces) == 2
+
+
+def test_a_project_may_call_its_package_ned(project):
+    project.file(
+        "ned/n.ned", "package ned; import inet.**; module M {} network Net { submodules: m: M; }"
+    )
+    assert not tw.load(project.file("omnetpp.ini", "network = ned.Net")).links
+
+
+@pytest.mark.parametrize(
+    ("ned", "message"),
+    [
+        ("import lte.Upf;" + network("u: Upf;"), "net.ned:1: no NED file defines lte.Upf"),
+        ("module Net\n  submodules:\nendmodule", "This is the NED of OMNeT++ 3"),
+    ],
+)
+def test_a_file_for_another_framework_or_release_is_told_so(project, ned, message):
+    assert message in project.refusal("", ned)

@@ -85,3 +85,40 @@ def test_visualizers_and_their_keys_are_accepted_and_mentioned(project):
         '*.view.typename = "IntegratedCanvasVisualizer"\n*.view.*.show = true\nnum-rngs = 2', ned
     )
     assert project.notes == ["accepted, since they cannot change a result: num-rngs, view"]
+
+
+def doubling(kind, first, twice):
+    lines = "".join(f"{kind} p{n + 1} = {twice.format(f'p{n}')};" for n in range(60))
+    return f"network Net {{ {kind} p0 = {first}; {lines} }}"
+
+
+@pytest.mark.parametrize(
+    ("ini", "ned", "what"),
+    [
+        ("", doubling("object", "[1]", "[{0}, {0}]"), "items in an array"),
+        ("", doubling("volatile double", "uniform(0, 1)", "{0} + {0}"), "terms in an expression"),
+        ("", "network Net { connections: for i=1..3000, for j=1..3000 { a --> b; } }", "turns"),
+        (
+            '**.numApps = 10000\n**.app[*].typename = "UdpSink"\n**.localPort = 1',
+            "network Net { submodules: host[1000]: StandardHost; }",
+            "modules inside nodes",
+        ),
+    ],
+    ids=["arrays", "volatile", "loops", "applications"],
+)
+def test_a_short_file_cannot_ask_for_endless_work(project, ini, ned, what):
+    assert f"too many {what}" in project.refusal(ini, ned)
+
+
+def test_a_refused_rate_is_not_also_reported_as_missing(project):
+    refusal = project.refusal("**.datarate = -1Mbps")
+    assert refusal.startswith("omnetpp.ini:1: a.pppg$o[0].channel.datarate: must be 0bps or more")
+
+
+def test_two_swapped_letters_get_a_suggestion(project):
+    assert "Did you mean 'Router'?" in project.refusal("", "network Net { submodules: a: Ruoter; }")
+
+
+def test_a_command_as_the_root_of_a_script_is_refused(project):
+    refusal = project.refusal("""*.manager.script = xml("<crash t='1' module='a'/>")""")
+    assert refusal.startswith("omnetpp.ini:1: <crash> is the script's root")

@@ -204,6 +204,11 @@ def test_each_node_draws_a_start_of_its_own(project):
         ("", disk(), "does not work on a UnitDiskRadioMedium"),
         ('**.radioMediumModule = "air"', field(), "there is no radio medium 'air'"),
         ("**.initFromDisplayString = false", field(), "constraintAreaMinX: needs a value"),
+        (
+            '**.numWlanInterfaces = 2\n**.mobility.typename = "LinearMobility"',
+            field(),
+            "omnetpp.ini:2: each antenna of a would move by itself",
+        ),
         ("**.constraintAreaMaxX = 100m", field(), "200m is outside the area"),
         ('**.energyManagement.typename = "SimpleEpEnergyManagement"', field(), "needs a battery"),
     ],

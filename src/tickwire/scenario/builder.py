@@ -39,6 +39,10 @@ class Builder:
         """Call `action(*arguments)` once all nodes and links are in the network."""
         self._later.append((action, arguments))
 
+    def last(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Like `later`, but after all that was put off until then."""
+        self.later(self.later, action, *arguments)
+
     def on_joining(self, action: str, arguments: tuple[Any, ...], place: Place) -> None:
         """Take a step of a script once the node that is being built is in the network."""
         self.joining_steps.append(Step(0, action, arguments, False, place))
@@ -168,8 +172,7 @@ class Builder:
         out, home = in_series(there, gate, gate.place), in_series(back, far, far.place)
         a, b = self.interfaces[gate], self.interfaces[far]
         try:
-            join = a.settings.row.link
-            link = join(a, b, out) if join else self.net.link(a.made, b.made, **out)
+            link = self.net.link(a.made, b.made, **out)
         except InputError as error:
             raise located(error, gate.place, f"the link from {gate}") from None
         self.links[gate] = self.links[far] = link

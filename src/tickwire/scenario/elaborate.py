@@ -129,7 +129,8 @@ class Elaborator:
             return written.type, place
         scope = parent.plan.scope.step(written.name, index)
         own = self._own_type_name(written.type, place)
-        return self.type_name(parent, full_name(written.name, index), scope, own, place)
+        name, named_at = self.type_name(parent, full_name(written.name, index), scope, own, place)
+        return name or self.library.omitted_type(written.type.interface, written.body), named_at
 
     def _own_type_name(self, like: Like, place: Place) -> Assignment | None:
         if like.type_name and id(like) not in self._own_type_names:
@@ -208,6 +209,7 @@ class Elaborator:
         if by_like := isinstance(written.type, Like):
             own = self._own_type_name(written.type, place)
             type_name, named_at = self.type_name(parent, name, scope, own, place)
+            type_name = type_name or self.library.omitted_type(written.type.interface, written.body)
             found = self.library.resolve(type_name or "ned.IdealChannel", site, named_at, True)
             if type_name:
                 self.library.check_interface(found, written.type.interface, named_at)

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from tickwire.scenario.inet.rows import InetType, Slot, each
+from tickwire.scenario.inet.rows import ANY_RATE, InetType, Slot, each
 from tickwire.scenario.values import Quantity
 
 
@@ -89,7 +89,6 @@ _TRANSFER_MODE: Final = _old(free={"dataTransferMode": "bytecount"})
 _BRIDGE: Final = "relayUnit.=bridging. relayUnitType=bridging.typename"
 _ACCESS: Final = "dcf.channelAccess"
 _RATES: Final = "dcf.rateSelection"
-_ANY_RATE: Final = Quantity(-1.0, "bps")
 _UNSET_TIME: Final = Quantity(-1.0, "s")
 
 _IEEE80211_MAC: Final = _old(
@@ -100,7 +99,7 @@ _IEEE80211_MAC: Final = _old(
     " rtsThresholdBytes=dcf.rtsPolicy.rtsThreshold"
     " retryLimit=dcf.recoveryProcedure.shortRetryLimit",
     free={
-        **each("bitrate basicBitrate controlBitrate initialRateControlRate", _ANY_RATE),
+        **each("bitrate basicBitrate controlBitrate initialRateControlRate", ANY_RATE),
         "opMode": "g(mixed)",
         # INET 3.6 hands these to a submodule that it no longer has.
         **each("AIFSN AIFSN0 AIFSN1 AIFSN2 AIFSN3", 2),

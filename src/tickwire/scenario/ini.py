@@ -141,7 +141,7 @@ def _lines(text: str, file: str) -> Any:
         elif line.count('"') % 2:
             found.hint = "Close the string on the same line"
         else:
-            found.hint = "Write a line as key = value, with no space inside the key"
+            found.hint = "Write a line as key = value"
         raise found from None
 
 

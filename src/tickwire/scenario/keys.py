@@ -82,6 +82,8 @@ class _Unmatched:
 
     def _hint(self, line: Assignment) -> str:
         *path, parameter = segments(line.key)
+        if " " in line.key:
+            return "It has a space in it"
         if parameter in TELLING_KEYS and parameter not in self._parameters:
             return "That is INET 3's name, and the network is written for INET 4"
         for name in (step.partition("[")[0] for step in path):

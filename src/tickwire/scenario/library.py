@@ -101,6 +101,12 @@ class Library:
             raise InputError(f"{found.short_name} does not implement {wanted}", place, hint)
         self._fitting.add((found, wanted))
 
+    def omitted_type(self, like: str, body: Block | None) -> str:
+        """Return the type that @omittedTypename puts where the `typename` is empty, or ""."""
+        blocks = [body, *(at.definition.block for at in self._interfaces(like.rpartition(".")[2]))]
+        names = (block.properties.get("omittedTypename") for block in blocks if block)
+        return next(filter(None, names), "").strip("-")
+
     def _interfaces(self, name: str) -> list[Site]:
         return next((ring for ring in self._files.defining(name) if ring), [])
 
@@ -144,18 +150,26 @@ class Library:
         tops = {spec.partition(".")[0] for spec in imports if "*" in spec}
         if by_like:
             return self.unimported(name, place)
-        if built_in.partition(".")[0] in tops if built_in else self._may_be_inets(name, tops):
+        if built_in:
+            is_inets = built_in.partition(".")[0] in tops
+        else:
+            is_imported = any(spec in imports for spec in candidates)
+            is_inets = "inet" in tops and not (
+                is_imported or did_you_mean(name, self._files.names())
+            )
+        if is_inets:
             return self.built_ins.get(name, place)
         raise self._unknown(name, site, place)
-
-    def _may_be_inets(self, name: str, tops: set[str]) -> bool:
-        return "inet" in tops and not did_you_mean(name, self._files.names())
 
     def _unknown(self, name: str, site: Site, place: Place) -> InputError:
         self._files.nearest_files()
         last = name.rpartition(".")[2]
         elsewhere = self._anywhere(last, place)
         full = _qualified_name(elsewhere) if elsewhere else self.built_ins.names().get(last)
+        imported = [spec for spec in site.file.imports if spec.endswith(f".{last}")]
+        if imported and not full:
+            hint = "If another project has it, name that project's NED folder with -n"
+            return InputError(f"no NED file defines {imported[0]}", place, hint)
         inner = [d.name for d in (site.outer or site).definition.inner_types]
         known = [*self.built_ins.names(), *self._files.names(), *inner]
         hint = f"Import it: 'import {full};'" if full else did_you_mean(last, known)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.modules import Gate, Module
+from tickwire.scenario.problems import Consequence
 from tickwire.scenario.reader import Reader
 
 
@@ -59,7 +60,11 @@ class Hops:
             raise InputError(problem, channel.place, "Add 'extends ned.DatarateChannel' to it")
         can_be_disabled = "disabled" in channel.type.declarations
         is_disabled = can_be_disabled and channel.value("disabled")
-        return Hop(self._reader.keywords(channel), is_disabled, channel)
+        problems = channel.tree.problems
+        before, keywords = problems.count, self._reader.keywords(channel)
+        if problems.count > before:
+            raise Consequence(channel.path)
+        return Hop(keywords, is_disabled, channel)
 
 
 def in_series(hops: list[Hop | None], start: Gate, place: Place) -> dict[str, Any]:

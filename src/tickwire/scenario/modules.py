@@ -12,7 +12,7 @@ from tickwire.scenario.expression import Context, evaluate, fold
 from tickwire.scenario.patterns import Scope, compile_pattern, full_name
 from tickwire.scenario.problems import Consequence, Problems
 from tickwire.scenario.source import located
-from tickwire.scenario.syntax import NOTHING, Node, constant
+from tickwire.scenario.syntax import NOTHING, Node, checked, constant
 from tickwire.scenario.types import BUILT_IN, MISSING, REQUIRED, ComponentType
 from tickwire.scenario.values import Value, coerce, text, whole, with_unit
 
@@ -166,9 +166,8 @@ class Module:
         declaration = self.type.declarations[name]
         if declaration.default is REQUIRED:
             hint = self.tree.binder.misspelling_of(name, self.plan.scope)
-            hint = (
-                hint or f"Add a line such as '{'*.' * bool(self.parent)}{self.path}.{name} = ...'"
-            )
+            key = f"*.{self.path}.{name}" if self.parent else f"*.{name}"
+            hint = hint or f"Add a line such as '{key} = ...', or pass it with --set"
             problem = f"{self.path} ({self.type.short_name}) needs a value for {name}"
             raise MissingValue(problem, declaration.place or self.place, hint)
         return declaration.default
@@ -181,14 +180,16 @@ class Module:
             raise InputError(f"{self.path}.{name} refers to itself", place, hint)
         self._values[name] = _IN_PROGRESS
         try:
-            context = ModuleContext(self.ancestor(binding.depth), place, self.variables, self, name)
-            context.is_inner_line = binding.assignment.is_inner
+            seen_from, is_inner = self.ancestor(binding.depth), binding.assignment.is_inner
+            context = ModuleContext(seen_from, place, self.variables, self, name, is_inner)
             declaration, tree = self.type.declarations[name], binding.tree()
             result = how(
                 context.as_int(tree, declaration.unit) if declaration.kind == "int" else tree,
                 context,
             )
-            return result if how is fold else coerce(result, declaration.kind, declaration.unit)
+            if how is fold:
+                return checked(result, limits.VOLATILE_TERMS)
+            return coerce(result, declaration.kind, declaration.unit)
         except InputError as error:
             raise located(error, place, f"{self.path}.{name}") from None
         finally:
@@ -204,14 +205,16 @@ class Module:
                 raise InputError(f"{self.path} has no gate {name}", hint=hint)
             gates = self.gates[name] = [] if declared.is_vector else [Gate(self, name, None)]
             if declared.size:
-                size = self.size(declared.size, declared.place or self.place, name)
+                size = self.size(
+                    declared.size, declared.place or self.place, name, declared.is_inner
+                )
                 gates += [Gate(self, name, index) for index in range(size)]
         return gates
 
-    def size(self, expression: Node, place: Place, name: str) -> int:
+    def size(self, expression: Node, place: Place, name: str, is_inner: bool = False) -> int:
         """Evaluate the size of the vector `name`."""
         try:
-            size = ModuleContext(self, place, None, self, name).whole(expression)
+            size = ModuleContext(self, place, None, self, name, is_inner).whole(expression)
             limits.check(size, limits.VECTOR_SIZE, "elements in a vector")
             if size < 0:
                 raise InputError(f"{size} is negative", hint="Make it 0 or more")
@@ -243,7 +246,7 @@ class Module:
 class ModuleContext(Context):
     """What an expression sees in `module`, when it is evaluated for `purpose` of `owner`."""
 
-    __slots__ = ("_owner", "_purpose", "_stream", "is_inner_line", "module")
+    __slots__ = ("_is_inner_line", "_owner", "_purpose", "_stream", "module")
 
     def __init__(
         self,
@@ -252,10 +255,10 @@ class ModuleContext(Context):
         variables: Mapping[str, Value] | None,
         owner: Module,
         purpose: str,
+        is_inner_line: bool = False,
     ) -> None:
         self.module, self.place, self.variables = module, place, variables or {}
-        self._owner, self._purpose = owner, purpose
-        self.is_inner_line = False
+        self._owner, self._purpose, self._is_inner_line = owner, purpose, is_inner_line
         self._stream: RandomStream | None = None
 
     def random(self) -> RandomStream:
@@ -288,7 +291,7 @@ class ModuleContext(Context):
             "FULLPATH": module.full_path(),
             "FULLNAME": full_name(module.name, module.index),
             "NAME": module.name,
-            "INDEX": module.index or 0,
+            "INDEX": "" if module.index is None else module.index,
             "ID": module.serial + 1,
         }
         return f"'{meanings[parts[2]]}'"
@@ -331,7 +334,7 @@ class ModuleContext(Context):
     def _holder_of(self, name: str) -> Module:
         """In a body or an inner type, OMNeT++ 5 meant the parent's names, and 6 means its own."""
         own, parent = self.module, self.module.parent
-        if not (self.is_inner_line and parent and _has(parent, name)):
+        if not (self._is_inner_line and parent and _has(parent, name)):
             return own
         if _has(own, name) and name != self._purpose and not own.tree.is_old:
             return own

@@ -1,13 +1,16 @@
 """NED files as written: their declarations, and the parser that reads them."""
 
+import re
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario.source import located, make_parser, syntax_error
 from tickwire.scenario.syntax import ExpressionBuilder, Node, checked
+
+_OF_OMNETPP_3: Final = re.compile(r"^[ \t]*end(simple|module|network|channel)\b", re.MULTILINE)
 
 
 class Parameter(NamedTuple):
@@ -177,7 +180,7 @@ class _NedBuilder(ExpressionBuilder):
         return dict(items)
 
     def annotation(self, items: list[Any]) -> _Property:
-        return _Property(items[0][1:], (items[1] or "").strip().strip('"'))
+        return _Property(items[0][1:].strip(), (items[1] or "").strip().strip('"'))
 
     def property_text(self, items: list[str]) -> str:
         return "".join(items)
@@ -250,7 +253,10 @@ def parse_ned(text: str, path: str) -> NedFile:
     try:
         items = parsing.resume_parse()
     except UnexpectedInput as error:
-        raise syntax_error(error, _parser(), text, path) from None
+        found = syntax_error(error, _parser(), text, path)
+        if _OF_OMNETPP_3.search(text):
+            found.hint = "This is the NED of OMNeT++ 3, which later releases do not read either"
+        raise found from None
     except InputError as error:
         read = text[: parsing.lexer_thread.state.last_token.start_pos].rstrip()
         raise located(error, Place(path, read.count("\n") + 1)) from None

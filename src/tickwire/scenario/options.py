@@ -82,7 +82,7 @@ _HARMLESS: Final = [
     "vector-record-*",
     "warnings",
 ]
-# These ask for output that does not appear, so the user is told.
+# These ask for other output than there will be, so the user is told.
 _WITHOUT_EFFECT: Final = [
     "fingerprint",
     "output-scalar-file",
@@ -92,6 +92,7 @@ _WITHOUT_EFFECT: Final = [
     "record-eventlog",
     "result-dir",
     "result-recording-modes",
+    "vector-recording-intervals",
 ]
 # By name, the values that change nothing.
 _REFUSED: Final = {
@@ -99,7 +100,6 @@ _REFUSED: Final = {
     "parallel-simulation": ["false"],
     "scheduler-class": ["omnetpp::cSequentialScheduler", "cSequentialScheduler"],
     "sectionbasedconfig-configreader-class": [""],
-    "vector-recording-intervals": [""],
     "with-akaroa": ["false"],
 }
 SWITCHES: Final = ("scalar-recording", "statistic-recording", "vector-recording")

@@ -102,10 +102,6 @@ class Part:
         found: T = known[key]
         return found
 
-    def volatile(self, name: str) -> Any:
-        """Return a volatile parameter as a number, a distribution or a function of a stream."""
-        return self.builder.reader.volatile(self.module, name)
-
     def is_set(self, name: str) -> bool:
         return self.module.is_set(name)
 
@@ -177,7 +173,7 @@ class Part:
         kind, unit, is_volatile = self.module.type.declarations[name][:3]
         if not is_volatile:
             return deepcopy(self.value(name))  # modules that are alike share their values
-        value = self.volatile(name)
+        value = self.builder.reader.volatile(self.module, name)
         if kind in ("int", "double"):
             return Param(..., unit, volatile=True).accept(value)
         if callable(value):

@@ -8,21 +8,21 @@ from tickwire.kernel.distributions import SIGNATURES, Named
 from tickwire.kernel.errors import InputError, Place
 from tickwire.kernel.random import RandomStream
 from tickwire.kernel.units import convert
+from tickwire.scenario import limits
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.expression import Formula, distribution
 from tickwire.scenario.functions import DISTRIBUTIONS
-from tickwire.scenario.inet.rows import UNSET, InetType, Slot
+from tickwire.scenario.inet.rows import NO_LIMIT, UNSET, InetType, Slot
 from tickwire.scenario.modules import Module
 from tickwire.scenario.problems import Consequence
 from tickwire.scenario.slots import Slots, indices
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node
-from tickwire.scenario.types import MISSING, REQUIRED
+from tickwire.scenario.types import REQUIRED
 from tickwire.scenario.values import show, with_unit
 
-_NO_LIMIT: Final = 2**53
 # What our models take where INET reads any negative number as "not set".
-_IF_NEGATIVE: Final = {"stop_time": None, "tos": 0, "packet_capacity": _NO_LIMIT}
+_IF_NEGATIVE: Final = {"stop_time": None, "tos": 0, "packet_capacity": NO_LIMIT}
 
 
 class Reading(NamedTuple):
@@ -62,9 +62,9 @@ class Reader:
     """Reads and checks parameters, once for all the modules that have the same ones."""
 
     def __init__(self, elaborator: Elaborator, clock: Any) -> None:
-        self._elaborator, self._tree, self._clock = elaborator, elaborator.tree, clock
+        self._tree, self._clock = elaborator.tree, clock
         self._readings: dict[int, Reading] = {}
-        self._slots = Slots(elaborator)
+        self._slots, self._part_count = Slots(elaborator), 0
         self._shared: dict[object, Any] = {}
 
     def keywords(self, module: Module) -> dict[str, Any]:
@@ -129,6 +129,8 @@ class Reader:
         found: Settings | None = self._once((id(node.plan), *sizes), self.settings, node)
         if found is None:
             raise Consequence(node.path)
+        self._part_count += sum(map(len, found.parts.values()))
+        limits.check(self._part_count, limits.PARTS, "modules inside nodes", node.place)
         return found._replace(module=node)
 
     def settings(self, module: Module) -> Settings:
@@ -142,11 +144,6 @@ class Reader:
         for name, slot in self._once(("slots", id(module.plan)), self._live_slots, module) or ():
             if found := self._slot(module, name, slot):
                 parts[name] = found
-        if row.is_open:
-            self._elaborator.build_inside(module)
-            for child in module.submodules():
-                if child.type is not MISSING:
-                    parts.setdefault(child.name, []).append((child.index, self.settings(child)))
         built, inherited = [], dict[type, dict[str, Any]]()
         for name, found in parts.items():
             first = found[0][1]
@@ -177,9 +174,8 @@ class Reader:
         return result
 
     def _read_own(self, module: Module) -> dict[str, Any]:
-        if not row_of(module).is_open:
-            with self._tree.problems:
-                _refuse_additions(module)
+        with self._tree.problems:
+            _refuse_additions(module)
         for name in row_of(module).inert_parts:
             self._mark_used(module, name)
         return self.keywords(module)

@@ -8,6 +8,7 @@ from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.ini import Entry
 from tickwire.scenario.options import option_name
 from tickwire.scenario.patterns import Branch, Cursor, Scope
+from tickwire.scenario.values import FLAG_WORDS
 from tickwire.stats.recorder import Selection
 
 Rule = tuple[str, bool]
@@ -19,10 +20,6 @@ _RESULTS: Final = {
     "scalar-recording": [[":count"], [":sum(packetBytes)"], [":mean"], [":max"], [":timeavg"]],
 }
 _IN_INET_3: Final = {"packet_sent": "sentPk", "packet_received": "rcvdPk"}
-_OTHER_SPELLINGS: Final = {
-    **dict.fromkeys(["yes", "on", "1"], "true"),
-    **dict.fromkeys(["no", "off", "0"], "false"),
-}
 _STATISTIC: Final = "statistic-recording"
 
 
@@ -39,8 +36,9 @@ def selection(option: str, entries: list[Entry], network: str) -> Selection:
 
 
 def _is_on(entry: Entry) -> bool:
-    text = _OTHER_SPELLINGS.get(entry.text, entry.text)
-    return bool(evaluate_as("bool", "", text, Context(entry.place), entry.key))
+    if entry.text in FLAG_WORDS:
+        return FLAG_WORDS[entry.text]
+    return bool(evaluate_as("bool", "", entry.text, Context(entry.place), entry.key))
 
 
 class Switches:

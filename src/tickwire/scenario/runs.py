@@ -101,7 +101,7 @@ class Scenario:
         abstract = self.options.get("abstract")
         if abstract and abstract.section == self.config and abstract.text == "true":
             raise InputError(f"{self.config} is abstract", abstract.place, self.other_configs())
-        if "network" not in self.options:
+        if "network" not in self.options or not self.options["network"].text:
             hint = self.other_configs() if self.config == GENERAL else ""
             place, problem = Place(str(self.ini.path)), f"config {self.config} names no network"
             raise InputError(problem, place, hint or "Add a line such as 'network = MyNetwork'")

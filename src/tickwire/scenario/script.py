@@ -20,7 +20,7 @@ from tickwire.scenario.script_links import Connections
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node, constant
 from tickwire.scenario.types import MISSING, Assignment, ComponentType, Declaration
-from tickwire.scenario.values import in_unit, split
+from tickwire.scenario.values import flag, in_unit, split
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.faults.step import Step
 
@@ -56,6 +56,10 @@ def read_scripts(builder: Builder) -> Faults:
     commands, problems = [], builder.root.tree.problems
     for holder in builder.script_holders:
         script = holder.value("script")
+        if script is not None and script.tag in ("at", *_COMMANDS):
+            problem = f"<{script.tag}> is the script's root, and only what is inside the root runs"
+            problems.add(InputError(problem, script.place, "Put <scenario> round it"))
+            continue
         for element in () if script is None else script:
             with problems:
                 commands += [(_time(element), command, holder) for command in _flattened(element)]
@@ -187,7 +191,7 @@ class _Player:
         vector = earlier if isinstance(earlier, list) else [earlier]
         if all(each.type is MISSING for each in vector):
             vector = []
-        is_vector = self._command.get("vector", str(bool(vector))).lower() in ("true", "1", "yes")
+        is_vector = flag(self._command.get("vector", str(bool(vector))), "vector")
         if vector and not (is_vector and vector is earlier):
             raise InputError(f"{parent.path} has a submodule {name} already")
         index = len(vector) if is_vector else None

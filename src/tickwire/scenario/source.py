@@ -14,6 +14,7 @@ from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.scenario import limits
 
 _SURELY_MISSPELT: Final = 0.85  # difflib's likeness; sendIntervall has 0.96, destAddr 0.76
+_SHORT_WORD: Final = 4
 _WORD: Final = re.compile(r"\w{1,40}|[-<>]{1,4}|.", re.DOTALL)
 _TERMINAL_WORDS: Final = {
     "NAME": "a name",
@@ -56,7 +57,14 @@ def misspelt(word: str, candidates: Iterable[str]) -> str:
     """Return the candidate that `word` is surely a slip for, or ""."""
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
     near = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=_SURELY_MISSPELT)
+    near += [other for other in by_lower_case if _is_swap(word.lower(), other)]
     return by_lower_case[near[0]] if near else ""
+
+
+def _is_swap(a: str, b: str) -> bool:
+    """Tell whether two neighbouring letters changed places, which difflib counts as two slips."""
+    swaps = (a[:n] + a[n + 1] + a[n] + a[n + 2 :] for n in range(len(a) - 1))
+    return len(a) == len(b) > _SHORT_WORD and b in swaps
 
 
 def make_parser(grammars: list[str], starts: list[str], builder: Transformer[Any, Any]) -> Lark:

@@ -44,11 +44,12 @@ _ESCAPE: Final = re.compile(r"\\(x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPED: Final = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
 
 
-def checked(tree: Node) -> Node:
-    """Return `tree` if it is shallow enough to be evaluated by recursion."""
-    level, depth = list(tree.operands), 0
+def checked(tree: Node, most_terms: int = limits.OBJECT_ITEMS) -> Node:
+    """Return `tree` if it is small, and shallow enough to be evaluated by recursion."""
+    level, depth, terms = list(tree.operands), 0, 0
     while level:
-        depth += 1
+        depth, terms = depth + 1, terms + len(level)
+        limits.check(terms, most_terms, "terms in an expression")
         limits.check(depth, limits.EXPRESSION_DEPTH, "levels in an expression")
         level = [operand for node in level for operand in node.operands]
     return tree

@@ -26,7 +26,7 @@ from tickwire.scenario.values import Quantity, Value, split
 
 _KINDS: Final = {bool: "bool", int: "int", float: "double", type(NO_XML): "xml"}
 _OWN_PACKAGES: Final = re.compile(
-    r"ned\.\w+$|inet\.(applications|base|clock|common|emulation|environment|linklayer|mobility"
+    r"ned\.\w*Channel$|inet\.(applications|base|clock|common|emulation|environment|linklayer|mobility"
     r"|networklayer|networks|nodes?|physicallayer|power|protocolelement|queueing|routing"
     r"|transportlayer|util|visualizer|world)\."
 )

@@ -77,6 +77,7 @@ class GateType(NamedTuple):
     size: Node | None = None
     is_loose: bool = False  # may stay unconnected
     place: Place | None = None
+    is_inner: bool = False  # its size is written in a submodule's body or in an inner type
 
 
 class Site(NamedTuple):
@@ -153,8 +154,10 @@ class ComponentType:
             else:
                 problem = f"{self.short_name} has no gate {gate.name}"
                 raise InputError(problem, place, did_you_mean(gate.name, self.gates))
-            size, is_loose = gate.size or declared.size, is_loose or declared.is_loose
-            self.gates[gate.name] = declared._replace(size=size, is_loose=is_loose, place=place)
+            if gate.size:
+                declared = declared._replace(size=gate.size, is_inner=is_inner)
+            is_loose |= declared.is_loose
+            self.gates[gate.name] = declared._replace(is_loose=is_loose, place=place)
 
     def _apply_parameter(self, line: Parameter, place: Place, is_inner: bool) -> None:
         name = line.name

@@ -15,6 +15,11 @@ from tickwire.scenario.patterns import compile_pattern
 
 Value = Any
 
+FLAG_WORDS: Final = {
+    **dict.fromkeys(["true", "yes", "on", "1"], True),
+    **dict.fromkeys(["false", "no", "off", "0"], False),
+}
+
 
 class Quantity(NamedTuple):
     number: float
@@ -82,6 +87,13 @@ def truth(value: Value) -> bool:
     return value
 
 
+def flag(written: str, name: str) -> bool:
+    """Read a switch that is written as a word: in XML, or as an ini file's option."""
+    if written.lower() not in FLAG_WORDS:
+        raise InputError(f"{name} must be true or false, not {written!r}")
+    return FLAG_WORDS[written.lower()]
+
+
 def text(value: Value) -> str:
     if type(value) is not str:
         raise InputError(f"a string is needed, not {show(value)}", hint="Put it in double quotes")
@@ -101,7 +113,18 @@ def coerce(value: Value, kind: str, unit: str) -> Value:
     if kind == "xml" and not hasattr(value, "tag"):
         hint = 'Write xmldoc("file.xml") or xml("<tag/>")'
         raise InputError(f"XML is needed, not {show(value)}", hint=hint)
+    _check_size(value)
     return value
+
+
+def _check_size(value: Value) -> None:
+    """Parameters that each hold the one before them twice grow without bound."""
+    holders, count = [value] if type(value) in (list, dict) else [], 0
+    for holder in holders:
+        count += len(holder)
+        limits.check(count, limits.OBJECT_ITEMS, "items in an array or object")
+        items = holder.values() if type(holder) is dict else holder
+        holders += [item for item in items if type(item) in (list, dict)]
 
 
 def show(value: Value) -> str:

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario import limits
-from tickwire.scenario.expression import evaluate
+from tickwire.scenario.expression import evaluate, own_names
 from tickwire.scenario.modules import Gate, Module, ModuleContext
 from tickwire.scenario.ned import Channel, Connection, End, Group, Loop
 from tickwire.scenario.source import located
@@ -57,7 +57,10 @@ class Wiring:
             self._parent.tree.loop_turns += max(last - first + 1, 0)
             limits.check(self._parent.tree.loop_turns, limits.LOOP_TURNS, "turns of loops")
             outer, self._repeats = self._repeats, self._repeats * max(last - first + 1, 1)
-            limits.check(self._repeats / _SHRINKAGE, limits.LOOP_TURNS, "turns of loops")
+            bounds = [own_names(control.first), own_names(control.last)]
+            is_steady = all(names is not None and names.isdisjoint(variables) for names in bounds)
+            expected = self._repeats / (1 if is_steady and level else _SHRINKAGE)
+            limits.check(expected, limits.LOOP_TURNS, "turns of loops")
             try:
                 for turn in range(first, last + 1):
                     self._add_group(group, level + 1, site, {**variables, control.variable: turn})
@@ -69,15 +72,16 @@ class Wiring:
     def _connect(self, connection: Connection, site: Site, place: Place) -> None:
         _, source_end, target_end, two_way, written = connection
         use = written and ChannelUse(written, site, self._parent, self._context.variables)
-        source = self._gate(source_end, True, two_way)
+        reconnects = bool(written and written.body and "reconnect" in written.body.properties)
+        source = self._gate(source_end, True, two_way, reconnects)
         source.target, source.channel, source.place = source, use, place  # taken, for '++'
         source.is_fed |= two_way
-        target = self._gate(target_end, two_way, True)
+        target = self._gate(target_end, two_way, True, reconnects)
         source.target, target.is_fed = target, True
         if two_way:
             target.target, target.channel, target.place = source, use, place
 
-    def _gate(self, end: End, sends: bool, receives: bool) -> Gate:
+    def _gate(self, end: End, sends: bool, receives: bool, reconnects: bool) -> Gate:
         """Return the free side of a gate that one end of a connection names."""
         module_name, module_index, name, half, gate_index, grows = end
         module, context, is_inside = self._parent, self._context, module_name is None
@@ -110,8 +114,19 @@ class Wiring:
             raise InputError(f"there is no gate {module.path}.{name}[{position}]", hint=hint)
         gate = gates[position].inner_side() if is_inside else gates[position]
         if (sends and gate.target) or (receives and gate.is_fed):
-            raise InputError(f"{gate} is already connected", hint="A gate takes one connection")
+            if not reconnects:
+                raise InputError(f"{gate} is already connected", hint="A gate takes one connection")
+            self._free(gate, sends, receives)
         return gate
+
+    def _free(self, gate: Gate, sends: bool, receives: bool) -> None:
+        starts = [gate] if sends else []
+        for module in [self._parent, *self._parent.submodules()] if receives else ():
+            starts += [other for other in module.gate_sides() if other.target is gate]
+        for start in starts:
+            if start.target:
+                start.target.is_fed, start.target, start.channel = False, None, None
+        self._first_free.clear()
 
     def _next_free(self, module: Module, name: str, sends: bool, receives: bool) -> int:
         gates, key = module.gates[name], (module, name, sends, receives)

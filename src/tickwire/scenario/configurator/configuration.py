@@ -22,6 +22,7 @@ from tickwire.scenario.configurator.routes import InetRoutes, read_autoroute, sh
 from tickwire.scenario.configurator.routing_file import RoutingFile, parse_address, parse_netmask
 from tickwire.scenario.parts import Part
 from tickwire.scenario.source import located
+from tickwire.scenario.values import flag
 
 _SWITCHES: Final = "add-static-route add-default-route add-subnet-route"
 _INTERFACE_ATTRIBUTES: Final = f"{elements.SELECTORS} address netmask mtu metric groups {_SWITCHES}"
@@ -36,8 +37,7 @@ class Configuration:
         self._internet = builder.net.sim.world.shared(Internet)
         self._routes = InetRoutes()
         self._nodes: dict[Host, NodeOptions] = {}
-        self._options: dict[int, NodeOptions] = {}
-        builder.later(builder.later, self._apply)  # twice, to come after radios join their cells
+        builder.last(self._apply)  # once the radios have joined their cells
 
     @staticmethod
     def of(builder: Builder) -> Configuration:
@@ -47,10 +47,7 @@ class Configuration:
         return found
 
     def enlist(self, layer: Part) -> None:
-        options = self._options.get(id(layer.settings))
-        if options is None:
-            options = self._options[id(layer.settings)] = NodeOptions(layer)
-        self._nodes[layer.host] = options
+        options = self._nodes[layer.host] = layer.shared(NodeOptions)
         layer.host.arp = options.arp
         layer.host.ip.sends_limited_broadcast = options.sends_limited_broadcast
 
@@ -136,7 +133,9 @@ class Configuration:
                 selector = Selector(element, self._network)
                 address, netmask = (element.get(name) for name in ("address", "netmask"))
                 bits = [parse_bits(text) if text else Bits() for text in (address, netmask)]
-                off = [name for name in _SWITCHES.split() if not elements.flag(element, name)]
+                off = [
+                    name for name in _SWITCHES.split() if not flag(element.get(name, "on"), name)
+                ]
                 for host in self._hosts(selector.hosts):
                     for interface in host.interfaces:
                         if interface in decided or not selector.fits(interface):

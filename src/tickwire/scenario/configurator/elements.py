@@ -67,7 +67,7 @@ class Selector:
         return any(each != path for each in self._faced[segment])
 
 
-def full_name(interface: Interface) -> str:
+def interface_name(interface: Interface) -> str:
     """Spell an interface as the XML does: "router.eth0"."""
     return f"{(interface.switch or interface.host).path}.{interface.short_name}"
 
@@ -94,13 +94,6 @@ def children(parent: Any, tags: str) -> dict[str, list[Any]]:
             raise InputError(f"<{child.tag}> is not modelled in <{parent.tag}>", child.place, hint)
         found[child.tag].append(child)
     return found
-
-
-def flag(element: Any, name: str) -> bool:
-    text = element.get(name, "true").lower()
-    if text not in ("true", "on", "yes", "1", "false", "off", "no", "0"):
-        raise InputError(f"{name} is {text!r}", hint='Make it "true" or "false"')
-    return text in ("true", "on", "yes", "1")
 
 
 def whole_number(text: str, name: str) -> int:

@@ -3,7 +3,7 @@
 from tickwire.kernel.errors import InputError
 from tickwire.net.ethernet.mac import MacInterface
 from tickwire.net.host import Host
-from tickwire.scenario.configurator.elements import Names, full_name
+from tickwire.scenario.configurator.elements import Names, interface_name
 from tickwire.scenario.configurator.routing_file import RoutingFile, read_routing_file
 from tickwire.scenario.functions import beside
 from tickwire.scenario.parts import Part
@@ -12,7 +12,6 @@ from tickwire.scenario.parts import Part
 class NodeOptions:
     def __init__(self, layer: Part) -> None:
         arp, table, ip = layer["arp"], layer["routingTable"], layer["ip"]
-        self.place = layer.module.place
         self.arp = arp.make()
         self.sends_limited_broadcast: bool = ip.value("limitedBroadcast")
         self._network: str = layer.builder.root.name
@@ -28,13 +27,14 @@ class NodeOptions:
             self.file = read_routing_file(beside(place, name), place)
 
         asker = layer.get("configurator")
-        self.configurator = asker and _find_configurator(asker)
-        self.takes_routes = asker and self.configurator and asker.value("configureRoutingTable")
+        self.takes_routes = bool(
+            asker and _find_configurator(asker) and asker.value("configureRoutingTable")
+        )
 
     def apply_to_interfaces(self, host: Host) -> None:
         if self._direct_broadcast or self._proxy_arp != "*":
             for interface in host.interfaces:
-                names = (interface.short_name, f"{self._network}.{full_name(interface)}")
+                names = (interface.short_name, f"{self._network}.{interface_name(interface)}")
                 interface.direct_broadcast = _is_listed(names, self._direct_broadcast)
                 if isinstance(interface, MacInterface):
                     interface.proxy_arp = _is_listed(names, self._proxy_arp)

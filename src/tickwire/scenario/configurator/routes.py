@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any, Final, NamedTuple
 
 from tickwire.components.component import Component
+from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import Address
 from tickwire.net.host import Host
 from tickwire.net.interface import Interface
 from tickwire.net.routing.paths import Costs, ShortestPaths
 from tickwire.net.routing.static import StaticRoutes
-from tickwire.scenario.configurator.elements import Names, children, cost, full_name, reading
+from tickwire.scenario.configurator.elements import Names, children, cost, interface_name, reading
 
 _METRICS: Final = {
     "hopCount": "hops",
@@ -31,7 +32,7 @@ class _ChosenCosts(Costs):
 
     def of_link(self, sender: Interface, receiver: Interface) -> float:
         for names, chosen in self.links:
-            if full_name(sender) in names or full_name(receiver) in names:
+            if interface_name(sender) in names or interface_name(receiver) in names:
                 return chosen or super().of_link(sender, receiver)
         return super().of_link(sender, receiver)
 
@@ -86,6 +87,13 @@ class InetRoutes(StaticRoutes):
         self.unrouted: set[Host] = set()
         self.unconnected: set[Host] = set()  # these have no routes to their own subnets
 
+    # The state that the compiled base would pickle lacks the fields above.
+    def __getstate__(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        set_fields(self, fields)
+
     def serves(self, host: Host) -> bool:
         return bool(self.autoroutes) and host not in self.unrouted
 
@@ -119,7 +127,7 @@ class InetRoutes(StaticRoutes):
         self, rule: Autoroute, host: Host, destination: Address
     ) -> list[tuple[Interface, Address]]:
         target, wanted = destination.interface, rule.destinations
-        if target is None or not (wanted.is_everything or full_name(target) in wanted):
+        if target is None or not (wanted.is_everything or interface_name(target) in wanted):
             return []
         hops = self.shortest_hops(rule.paths, host, destination)[:1]
         return [hop for hop in hops if hop[0] not in self.without["add-static-route"]]

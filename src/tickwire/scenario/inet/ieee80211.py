@@ -9,13 +9,12 @@ from tickwire.net.wireless.ieee80211 import Ieee80211Mac
 from tickwire.net.wireless.modes import MODE_SETS
 from tickwire.scenario.inet.ethernet import TYPES as ETHERNET
 from tickwire.scenario.inet.queues import TYPES as QUEUES
-from tickwire.scenario.inet.rows import PATHS, UNSET, InetType, Slot, each
+from tickwire.scenario.inet.rows import ANY_RATE, PATHS, UNSET, InetType, Slot, each
 from tickwire.scenario.inet.wlan import MAC, WLAN, add_wlan
 from tickwire.scenario.parts import Part
 from tickwire.scenario.values import Quantity
 
 _PACKAGE: Final = "inet.linklayer.ieee80211"
-_ANY_RATE: Final = Quantity(-1.0, "bps")
 _WIRING: Final = each("mibModule macModule rxModule txModule rateSelectionModule", "") | PATHS
 _NO_FRAGMENTS: Final = 2**16
 
@@ -123,7 +122,7 @@ TYPES: Final = {
     "Ieee80211Interface": WLAN.extended(
         package=_PACKAGE,
         # A MAC address only serves to name an access point.
-        free={"opMode": "g(mixed)", "bitrate": _ANY_RATE, "address": "auto"},
+        free={"opMode": "g(mixed)", "bitrate": ANY_RATE, "address": "auto"},
         lines={
             "**.opMode": "this.opMode",
             "**.bitrate": "this.bitrate",
@@ -215,7 +214,7 @@ TYPES: Final = {
             "responseAckFrameBitrate": "response_bitrate",
         },
         free={
-            **each("mgmtFrameBitrate responseCtsFrameBitrate", _ANY_RATE),
+            **each("mgmtFrameBitrate responseCtsFrameBitrate", ANY_RATE),
             "rateControlModule": "",
         },
         fixed={"dataFrameBandwidth": Quantity(math.nan, "Hz"), "dataFrameNumSpatialStreams": UNSET},

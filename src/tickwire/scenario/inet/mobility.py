@@ -1,10 +1,10 @@
 """Mobility models."""
 
 import math
-from pathlib import Path
 from typing import Any, Final
 
 from tickwire.net.wireless.position import Position
+from tickwire.scenario.functions import beside
 from tickwire.scenario.inet.rows import LOOK, InetType, each, same_names
 from tickwire.scenario.parts import Part
 from tickwire.scenario.types import Declaration
@@ -33,7 +33,9 @@ def _add(mobility: Part, **keywords: Any) -> Any:
     if mobility.owner is mobility.node and any(map(antenna_mobility, mobility.node.all("wlan"))):
         return None
     position = Position(mobility.make(**keywords))
-    mobility.builder.placed.append((position, mobility.settings.places))
+    # A value that is missing is reported too, at the line that made the module.
+    places = dict.fromkeys(mobility.settings.row.takes.values(), mobility.module.place)
+    mobility.builder.placed.append((position, places | mobility.settings.places))
     return mobility.host.add_part("mobility", position)
 
 
@@ -58,7 +60,7 @@ def _add_to_grid(mobility: Part) -> Any:
 
 def _add_from_trace(mobility: Part) -> Any:
     node = mobility.value("nodeId")
-    path = Path(mobility.place_of("traceFile").file).parent / mobility.value("traceFile")
+    path = beside(mobility.place_of("traceFile"), mobility.value("traceFile"))
     return _add(mobility, trace_file=path, node_id=(mobility.node.index or 0) if node < 0 else node)
 
 

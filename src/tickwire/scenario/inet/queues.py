@@ -9,12 +9,11 @@ from tickwire.net.queues.priority import PriorityQueue
 from tickwire.net.queues.red import RedQueue
 from tickwire.net.queues.token_bucket import TokenBucketQueue
 from tickwire.net.queues.wfq import WfqQueue
-from tickwire.scenario.inet.rows import LOOK, UNSET, InetType, Slot, each, same_names
+from tickwire.scenario.inet.rows import LOOK, NO_LIMIT, UNSET, InetType, Slot, each, same_names
 from tickwire.scenario.parts import Part
 from tickwire.scenario.types import Declaration
 from tickwire.scenario.values import Quantity
 
-_NO_LIMIT: Final = 2**53
 _NO_DATA_LIMIT: Final = {"dataCapacity": Quantity(UNSET, "b")}
 # What INET has wrapped a packet in by the time that it waits, by the slot of the interface.
 _OVERHEAD: Final = {"ppp": 0, "eth": 18}
@@ -22,7 +21,7 @@ _OVERHEAD: Final = {"ppp": 0, "eth": 18}
 
 def _limits(queue: Part) -> dict[str, Any]:
     packets, bits = queue.value("packetCapacity"), queue.value("dataCapacity")
-    limits = {"packet_capacity": _NO_LIMIT if packets < 0 else packets}
+    limits = {"packet_capacity": NO_LIMIT if packets < 0 else packets}
     if bits < 0:
         return limits
     interface = queue

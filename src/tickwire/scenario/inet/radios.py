@@ -8,7 +8,7 @@ from tickwire.net.wireless.medium import RadioMedium
 from tickwire.net.wireless.scalar import ScalarRadio
 from tickwire.net.wireless.unit_disk import UnitDiskRadio
 from tickwire.scenario.inet.radio_media import COMMON
-from tickwire.scenario.inet.rows import CRC, InetType, Slot, each
+from tickwire.scenario.inet.rows import ANY_RATE, CRC, InetType, Slot, each
 from tickwire.scenario.parts import Part
 from tickwire.scenario.types import Declaration
 from tickwire.scenario.values import Quantity
@@ -163,7 +163,7 @@ _IEEE80211_TRANSMITTER: Final = InetType(
     "part",
     free={
         **_FROM_THE_MODE,
-        "bitrate": Quantity(-1.0, "bps"),
+        "bitrate": ANY_RATE,
         "headerLength": Quantity(192, "b"),
         "preambleDuration": Quantity(-1.0, "s"),
         "power": Quantity(0.02, "W"),

@@ -37,7 +37,7 @@ def _add_rip(part: Part) -> Rip:
     mode = "off" if is_configured else "poison_reverse"
     rip: Rip = part.host.add_part(part.name, part.make(mode=mode, announces_at_start=False))
     if is_configured:
-        part.builder.later(part.builder.later, _configure, part)
+        part.builder.last(_configure, part)
     return rip
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 UNSET: Final = -1  # INET's way to write None
 NO_XML: Final = None
+NO_LIMIT: Final = 2**53  # a capacity that is never reached
+ANY_RATE: Final = Quantity(-1.0, "bps")
 
 
 class Slot(NamedTuple):
@@ -53,7 +55,6 @@ class InetType(NamedTuple):
     parts: Mapping[str, Slot] = {}
     inert_parts: tuple[str, ...] = ()  # these cannot change a result, however they are set
     is_inert: bool = False  # the same for the whole type, whose parameters need no listing
-    is_open: bool = False  # a NED type that extends it may add submodules, which become its parts
     needs: str = ""  # a part that its node must have, such as "udp"
     gates: Mapping[str, str | GateType] = {}  # a str is the size of a vector of inout gates
     converts: Mapping[str, Callable[[Any], Any]] = {}  # by INET's name, its value to the model's
@@ -61,7 +62,6 @@ class InetType(NamedTuple):
     renames: Mapping[str, str] = {}  # older paths of parameters (or, ending in ".", of modules)
     statistics: Mapping[str, str | None] = {}  # ours to INET's; None if INET has no such one
     build: Callable[[Part], Any] | None = None  # without it, each of its parts is built in turn
-    link: Callable[[Part, Part, dict[str, Any]], Any] | None = None  # joins two such interfaces
 
     def extended(self, **changes: Any) -> InetType:
         """Return a row like this one. Mappings are merged, and a parameter may change its class."""

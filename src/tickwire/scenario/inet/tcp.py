@@ -91,7 +91,7 @@ def _algorithm(tcp: Part) -> Any:
 
 
 def _set_up(tcp: Part) -> None:
-    tcp.host.tcp_settings = _settings(tcp)
+    tcp.host.tcp_settings = tcp.shared(_settings)
 
 
 def _app(model: type[TcpApp], **changes: Any) -> InetType:

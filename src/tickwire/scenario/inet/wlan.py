@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from tickwire.kernel.errors import InputError
 from tickwire.net.wireless.acking import AckingMac
 from tickwire.net.wireless.csma import CsmaCaMac
 from tickwire.net.wireless.interface import WirelessInterface
@@ -17,6 +18,10 @@ _BITRATE: Final = {"bitrate": Declaration("double", "bps")}
 
 def add_wlan(interface: Part, mac: Any, queue: Part, **keywords: Any) -> Any:
     if mobility := antenna_mobility(interface):
+        if any(map(antenna_mobility, interface.node.all("wlan")[: interface.index])):
+            problem = f"each antenna of {interface.node.path} would move by itself"
+            hint = "Give only the node a model, as in *.host.mobility.typename"
+            raise InputError(problem, mobility.module.place, hint)
         mobility.build()
     radio = interface["radio"].build()
     return interface.host.add_interface(interface.make(radio, mac, queue.build(), **keywords))

@@ -61,9 +61,8 @@ def load_topology(
     try:
         topology = Topology.from_networkx(_empty_like(graph), **options) if into is None else into
         if schedule is not None:
-            TimeVaryingGraph(
-                Topology(), {}, period
-            )  # refuses a bad period before anything is added
+            # This refuses a bad period before anything is added.
+            TimeVaryingGraph(Topology(), {}, period)
         nodes = topology.add_graph(graph, options.get("node_class"))
     except InputError as error:
         raise located(error, place) from None

@@ -6,8 +6,10 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.scenario.source import located
 from tickwire.scenario.topology_files import common
 from tickwire.scenario.topology_files.common import Graph
+from tickwire.scenario.values import flag
 from tickwire.scenario.xmldoc import parse_xml
 
 VERSION = "1.0"
@@ -123,9 +125,10 @@ def attributes(
 
 def _value(text: str, name: str, kind: str, place: Place) -> Any:
     if kind == "flag":
-        if text.lower() not in ("true", "false", "1", "0"):
-            raise InputError(f"{name} must be true or false, not {text!r}", place)
-        return text.lower() in ("true", "1")
+        try:
+            return flag(text, name)
+        except InputError as error:
+            raise located(error, place) from None
     if kind == "color":
         if not re.fullmatch(r"None|[0-9a-fA-F]{1,16}", text):
             raise InputError(f"{text!r} is not a colour", place, "Write it like ffff8000")
@@ -136,7 +139,7 @@ def _value(text: str, name: str, kind: str, place: Place) -> Any:
 
 
 _SPELLINGS: dict[str, Callable[[Any], str]] = {
-    "flag": lambda flag: str(bool(flag)).lower(),
+    "flag": lambda is_on: str(bool(is_on)).lower(),
     "color": lambda color: f"ff{common.hex_color(color)}",
     "whole": lambda number: f"{number:.15g}",
     "length": lambda number: str(number).replace("inf", "INF"),
