@@ -215,3 +215,13 @@ def test_each_node_draws_a_start_of_its_own(project):
 )
 def test_what_cannot_be_honoured_is_refused(project, ini, ned, message):
     assert message in project.refusal(ini + "\n" + TRAFFIC, ned)
+
+
+def test_hosts_that_are_read_as_one_keep_what_sets_them_apart(project):
+    ini = """*.host[1].wlan[0].bitrate = 6Mbps
+*.host[2..3].wlan[0].bitrate = parentIndex() * 6Mbps
+**.wlan[0].bitrate = 54Mbps
+"""
+    net = project.build(AREA + ini, field(more="host[5]: AdhocHost;"))
+    rates = [net[f"host[{index}].wlan[0].mac"].bitrate for index in range(5)]
+    assert rates == [54e6, 6e6, 12e6, 18e6, 54e6]

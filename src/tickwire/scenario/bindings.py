@@ -4,6 +4,7 @@ from typing import Any, Final, NamedTuple
 
 from tickwire.kernel.errors import did_you_mean
 from tickwire.scenario.expression import own_names
+from tickwire.scenario.functions import DISTRIBUTIONS
 from tickwire.scenario.patterns import Cursor, Scope
 from tickwire.scenario.syntax import Node
 from tickwire.scenario.types import REQUIRED, Assignment, ComponentType, Patterns
@@ -18,11 +19,12 @@ Candidate = tuple[Assignment, int]
 class Binding:
     """The winning assignment. If it is constant, `value` is kept for all who share the plan."""
 
-    __slots__ = ("_tree", "assignment", "depth", "is_constant", "reads", "value")
+    __slots__ = ("_tree", "assignment", "depth", "is_constant", "is_plain_draw", "reads", "value")
 
     def __init__(self, assignment: Assignment, depth: int) -> None:
         self.assignment, self.depth = assignment, depth
         self.is_constant = False
+        self.is_plain_draw = False  # a distribution with constant arguments
         self.reads: frozenset[str] | None = None  # its module's parameters, if it needs no more
         self.value: Any = UNKNOWN
         self._tree: Node | None = None
@@ -32,6 +34,12 @@ class Binding:
             self._tree = self.assignment.tree()
             self.reads = own_names(self._tree)
             self.is_constant = self.reads == frozenset()
+            kind, name, arguments = self._tree
+            self.is_plain_draw = (
+                kind == "call"
+                and name in DISTRIBUTIONS
+                and all(own_names(argument) == frozenset() for argument in arguments)
+            )
         return self._tree
 
 
@@ -41,6 +49,7 @@ class Plan(NamedTuple):
     type: ComponentType
     scope: Scope
     bindings: dict[str, Binding]
+    sizes: dict[int, tuple[int, Node]]  # vectors', by the id of the expression beside it
 
 
 class Binder:
@@ -68,7 +77,7 @@ class Binder:
                 has_default = declaration.default is not REQUIRED
                 if name in found and (binding := self._choose(found[name], has_default)):
                     bindings[name] = binding
-            plan = self.plans[type, outer, depth] = Plan(type, inner, bindings)
+            plan = self.plans[type, outer, depth] = Plan(type, inner, bindings, {})
         return plan
 
     def type_name(self, scope: Scope, own: Assignment | None, depth: int) -> Binding | None:

@@ -140,6 +140,8 @@ class Builder:
     def _add(self, part: Part) -> None:
         self._make(part)
         self.net.add(part.path, part.made)
+        if not self.script_holders:
+            part.release_parts()
 
     def _make(self, node: Part) -> None:
         row = node.settings.row

@@ -1,6 +1,7 @@
 """The module tree, and how a module's parameter gets its value."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final
 
@@ -8,7 +9,7 @@ from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.kernel.random import RandomStream
 from tickwire.scenario import limits
 from tickwire.scenario.bindings import UNKNOWN, Binder, Binding
-from tickwire.scenario.expression import Context, evaluate, fold
+from tickwire.scenario.expression import Context, evaluate, fold, own_names
 from tickwire.scenario.patterns import Scope, compile_pattern, full_name
 from tickwire.scenario.problems import Consequence, Problems
 from tickwire.scenario.source import located
@@ -35,6 +36,8 @@ class Tree:
         self.is_uniform = True  # so far, nothing could make modules of one plan differ in size
         # Counts the reads of values that may differ between modules with the same scope.
         self.particular_reads = 0
+        # By depth, how many of those came from a module up there, and so are alike within it.
+        self.reads_from_above: Counter[int] = Counter()
         self.functions = {**Context(Place("")).functions(), **_OF_MODULE}
 
 
@@ -142,7 +145,10 @@ class Module:
             if self.tree.particular_reads == before and self.follows_plan(binding):
                 binding.value = value
                 return value
-            self._values[name] = value
+            if binding.depth < self.depth and binding.reads is not None and not self.variables:
+                self.tree.reads_from_above[binding.depth] += 1  # it draws nothing, so keep nothing
+            else:
+                self._values[name] = value
         self.tree.particular_reads += 1
         return value
 
@@ -157,7 +163,8 @@ class Module:
         declaration, binding = self.type.declarations[name], self.plan.bindings.get(name)
         if binding and declaration.volatile:
             tree: Node = self._compute(name, binding, fold)
-            self.tree.particular_reads += not self.follows_plan(binding)
+            is_alike = binding.is_plain_draw or self.follows_plan(binding)
+            self.tree.particular_reads += not is_alike
             return tree
         value = self.value(name)
         return constant(with_unit(value, declaration.unit) if declaration.unit else value)
@@ -213,6 +220,9 @@ class Module:
 
     def size(self, expression: Node, place: Place, name: str, is_inner: bool = False) -> int:
         """Evaluate the size of the vector `name`."""
+        if (known := self.plan.sizes.get(id(expression))) is not None:
+            return known[0]
+        before = self.tree.particular_reads
         try:
             size = ModuleContext(self, place, None, self, name, is_inner).whole(expression)
             limits.check(size, limits.VECTOR_SIZE, "elements in a vector")
@@ -220,6 +230,8 @@ class Module:
                 raise InputError(f"{size} is negative", hint="Make it 0 or more")
         except InputError as error:
             raise located(error, place, f"the size of {self.path}.{name}") from None
+        if self.tree.particular_reads == before and own_names(expression) is not None:
+            self.plan.sizes[id(expression)] = size, expression
         return size
 
     def inside(self, name: str) -> "Module | list[Module] | None":

@@ -141,6 +141,13 @@ class Part:
                 yield part
                 yield from part.inside()
 
+    def release_parts(self) -> None:
+        """Free the memory of the parts inside. If asked for again, they have no `made`."""
+        for parts in self._inside.values():
+            for part in parts:
+                part.release_parts()
+        self._inside.clear()
+
     def find(self, path: str) -> Part | None:
         """Return the node or global module that a parameter such as radioMediumModule names."""
         if path[:1] in (".", "^"):
@@ -164,7 +171,8 @@ class Part:
             raise
         for name in self.settings.row.fields:
             setattr(made, snake_case(name), self.field(name))
-        self.builder.placed.append((made, self.settings.places))
+        if self.settings.places:
+            self.builder.placed.append((made, self.settings.places))
         self.instance = made
         return made
 

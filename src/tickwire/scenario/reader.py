@@ -135,6 +135,13 @@ class Reader:
 
     def settings(self, module: Module) -> Settings:
         """Read a built-in module and all that is inside it."""
+        tree, depth = self._tree, module.depth
+        before = tree.reads_from_above[depth]
+        settings = self._read_with_parts(module)
+        tree.particular_reads -= tree.reads_from_above[depth] - before
+        return settings
+
+    def _read_with_parts(self, module: Module) -> Settings:
         row = row_of(module)
         if row.is_inert:
             self._mark_used(module, None)

@@ -21,6 +21,13 @@ _NO_FRAGMENTS: Final = 2**16
 
 def _add_interface(interface: Part) -> Any:
     mac = interface["mac"]
+    made = Ieee80211Mac(**interface.shared(_mac_keywords))
+    queue = mac["dcf"]["channelAccess"]["pendingQueue"]
+    return add_wlan(interface, made, queue, mtu=mac.value("mtu"), ssid=_ssid(interface))
+
+
+def _mac_keywords(interface: Part) -> dict[str, Any]:
+    mac = interface["mac"]
     dcf, mode = mac["dcf"], interface.value("opMode")
     if mode not in MODE_SETS:
         hint = f"Use one of {', '.join(MODE_SETS)}"
@@ -40,13 +47,12 @@ def _add_interface(interface: Part) -> Any:
     for part in folded:
         keywords |= {name: value for name, value in part.keywords.items() if value is not None}
     try:
-        made = Ieee80211Mac(**keywords)
+        Ieee80211Mac(**keywords)
     except ParameterError as error:
         part = next(part for part in folded if error.parameter in part.keywords)
         name = next(k for k, ours in part.settings.row.takes.items() if ours == error.parameter)
         raise part.refusal(name, error.problem, error.hint) from None
-    queue = dcf["channelAccess"]["pendingQueue"]
-    return add_wlan(interface, made, queue, mtu=mac.value("mtu"), ssid=_ssid(interface))
+    return keywords
 
 
 def _ssid(interface: Part) -> str:

@@ -34,7 +34,7 @@ def _limits(queue: Part) -> dict[str, Any]:
 
 
 def _limited(queue: Part) -> Any:
-    return queue.make(**_limits(queue))
+    return queue.make(**queue.shared(_limits))
 
 
 def _red(queue: Part) -> Any:
