@@ -3,7 +3,8 @@
     python validation/inet_examples.py INET_FOLDER              the figures, then the count
     python validation/inet_examples.py INET_FOLDER --only tcp   the figures of matching rows
 
-The folder may also be given in $INET_ROOT. Without one there is nothing to do.
+With --omnetpp FOLDER, the count takes in a checkout of OMNeT++ 6 too.
+INET's folder may also be given in $INET_ROOT. Without one there is nothing to do.
 """
 
 import argparse
@@ -22,7 +23,9 @@ from tickwire import InputError
 from tickwire.results.omnetpp import INET_NAMES
 from tickwire.scenario import Scenario
 from tickwire.scenario.ini import IniFile
+from tickwire.scenario.ned import parse_ned
 from tickwire.scenario.problems import each_of
+from tickwire.scenario.source import read_text
 
 REFERENCE = Path(__file__).parent.parent / "tests" / "reference" / "inet-examples.csv"
 SECONDS, SEEDS = 20, 5
@@ -107,25 +110,41 @@ def outcomes(path, wall_time):
             yield config, None
 
 
-def print_count(inet, wall_time, is_verbose):
+def print_syntax(checkouts):
+    print("| Checkout | NED and ini files | Parsed | Invalid |\n|---|--:|--:|--:|")
+    for checkout in checkouts:
+        paths, invalid = sorted([*checkout.rglob("*.ned"), *checkout.rglob("*.ini")]), 0
+        for path in paths:
+            try:
+                IniFile(path) if path.suffix == ".ini" else parse_ned(read_text(path), str(path))
+            except InputError as error:
+                print(error, file=sys.stderr)
+                invalid += 1
+        print(f"| {checkout.name} | {len(paths):,} | {len(paths) - invalid:,} | {invalid} |")
+    print()
+
+
+def print_count(folders, wall_time, is_verbose):
     print("| Folder | Configs | Run | Refused |\n|---|--:|--:|--:|")
-    for folder in ("examples", "showcases", "tutorials"):
+    for folder in folders:
         counts = Counter()
-        for path in sorted((inet / folder).rglob("*.ini")):
+        for path in sorted(folder.rglob("*.ini")):
             for config, refusal in outcomes(path, wall_time):
                 counts[refusal is None] += 1
                 if is_verbose:
                     reasons = each_of(refusal) if refusal else []
                     print(path, config, *reasons or ["runs"], sep="\n  ", file=sys.stderr)
-        print(f"| {folder} | {counts.total()} | {counts[True]} | {counts[False]} |", flush=True)
+        name = f"{folder.parent.name}/{folder.name}"
+        print(f"| {name} | {counts.total()} | {counts[True]} | {counts[False]} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("inet", nargs="?", type=Path, default=os.environ.get("INET_ROOT"))
+    parser.add_argument("--omnetpp", type=Path, help="a checkout of OMNeT++, for its samples")
     parser.add_argument("--only", help="compare only the rows whose file or config has this text")
     parser.add_argument("--count", action="store_true", help="print only the count")
-    parser.add_argument("--wall-time", type=float, default=1, help="seconds for a counted run")
+    parser.add_argument("--wall-time", type=float, default=0.2, help="seconds for a counted run")
     parser.add_argument("--verbose", action="store_true", help="list each config and its refusals")
     options = parser.parse_args()
     if options.inet is None:
@@ -133,11 +152,16 @@ def main():
         return
     warnings.simplefilter("ignore")
     inet = options.inet.resolve()
+    checkouts, folders = [inet], [inet / name for name in ("examples", "showcases", "tutorials")]
+    if options.omnetpp:
+        checkouts.append(options.omnetpp.resolve())
+        folders.append(checkouts[-1] / "samples")
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         if not options.count:
             print_figures(inet, options.only or "")
         if options.only is None:
-            print_count(inet, options.wall_time, options.verbose)
+            print_syntax(checkouts)
+            print_count(folders, options.wall_time, options.verbose)
 
 
 if __name__ == "__main__":

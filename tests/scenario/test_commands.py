@@ -1,4 +1,5 @@
 import pytest
+from support import ROOT, python
 from typer.testing import CliRunner
 
 from tickwire.cli.app import app
@@ -92,3 +93,14 @@ def test_display_strings_give_places_and_icons(project):
     display = project.build("", ned).sim.world.shared(Display)
     assert list(display.places.values()) == [(7, 2), (10, 20), (15, 20), (10, 26)]
     assert display.icons["grid[2]"] == "misc/cloud"
+
+
+def test_the_page_of_types_is_current():
+    page = python(str(ROOT / "validation" / "inet_types.py"), "--page").stdout
+    assert page == (ROOT / "docs" / "inet-types.md").read_text(encoding="utf-8")
+
+
+def test_check_does_not_repeat_a_list_of_errors(project):
+    status, lines = call(project, "**.hasIpv6 = true\n**.hasGn = true\n[Config Too]", "check")
+    assert status == 2
+    assert lines[3:5] == ["Too refused 1 run", "the same errors as General"]

@@ -250,3 +250,12 @@ def test_a_wrong_routing_file_is_refused_at_its_line(project, old, new, message)
     project.file("a.irt", FILE.format(name="a", address="172.0.1.1").replace(old, new))
     project.file("b.irt", FILE.format(name="b", address="172.0.2.1"))
     assert project.refusal(FILES).startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("address", "other"), [("172.0.1.1", "10.0.0.1"), ("10.7.0.1", "10.7.0.2")]
+)
+def test_the_configurator_numbers_what_a_routing_file_leaves(project, address, other):
+    project.file("a.irt", FILE.format(name="a", address=f"{address} Mask: 255.255.0.0"))
+    net = project.build('*.a.ipv4.routingTable.routingFile = "a.irt"')
+    assert [str(net[name].address) for name in "ab"] == [address, other]

@@ -222,3 +222,8 @@ def test_a_key_with_a_space_matches_nothing_as_in_omnetpp(project):
     assert project.notes == [
         "omnetpp.ini:1: *.a.app[0] sendInterval matches nothing. It has a space in it"
     ]
+
+
+def test_a_misspelt_network_option_is_pointed_at(project):
+    with pytest.raises(tw.InputError, match=r"ini:1: unknown option Network\. Write network"):
+        Scenario(project.file("omnetpp.ini", "Network = Net"))

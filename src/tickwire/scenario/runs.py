@@ -33,7 +33,7 @@ from tickwire.scenario.python_classes import PythonClasses
 from tickwire.scenario.reader import Reader
 from tickwire.scenario.recording import selection
 from tickwire.scenario.script import read_scripts
-from tickwire.scenario.source import located
+from tickwire.scenario.source import located, misspelt
 from tickwire.scenario.table import is_inet3
 from tickwire.scenario.types import Assignment, Patterns
 from tickwire.simulation.display import Display
@@ -102,6 +102,9 @@ class Scenario:
         if abstract and abstract.section == self.config and abstract.text == "true":
             raise InputError(f"{self.config} is abstract", abstract.place, self.other_configs())
         if "network" not in self.options or not self.options["network"].text:
+            for line in self.options.values():
+                if line.key != "network" and misspelt(line.key, ["network"]):
+                    raise InputError(f"unknown option {line.key}", line.place, "Write network")
             hint = self.other_configs() if self.config == GENERAL else ""
             place, problem = Place(str(self.ini.path)), f"config {self.config} names no network"
             raise InputError(problem, place, hint or "Add a line such as 'network = MyNetwork'")

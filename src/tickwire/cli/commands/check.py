@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tickwire.cli.failures import exit_statuses
-from tickwire.cli.ini_options import NedPath, Settings, ini_settings
+from tickwire.cli.options import NedPath, Settings
 from tickwire.kernel.errors import InputError
+from tickwire.study.model_file import ini_settings
 
 if TYPE_CHECKING:
     from tickwire.scenario.check import Verdict
@@ -66,8 +67,12 @@ def _report(verdicts: list[Verdict]) -> None:
     for verdict in verdicts:
         outcome = "refused" if verdict.refusals else "ok"
         print(f"{verdict.config:{width}}  {outcome:7}  {_runs(verdict)}".rstrip())
-        for refusal in verdict.refusals:
-            print(f"  error: {refusal}")
+        first_alike = next(each for each in verdicts if each.refusals == verdict.refusals)
+        if len(verdict.refusals) > 1 and first_alike is not verdict:
+            print(f"  the same errors as {first_alike.config}")
+        else:
+            for refusal in verdict.refusals:
+                print(f"  error: {refusal}")
         for note in verdict.notes:
             if note not in common:
                 print(f"  note: {note}")

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from tickwire.cli.failures import exit_statuses
-from tickwire.cli.ini_options import NedPath, Settings, ini_settings
+from tickwire.cli.options import Config, NedPath, RunNumber, Settings
 from tickwire.kernel.errors import InputError
+from tickwire.study.model_file import ini_settings
 
 _WIDEST_COLUMN = 70
 
@@ -17,8 +18,8 @@ def explain(
     pattern: Annotated[
         str, typer.Argument(help="Parameters or modules, such as '**.sendInterval' or 'a.app[0]'.")
     ],
-    config: Annotated[str | None, typer.Option("--config", "-c", help="The config.")] = None,
-    run: Annotated[int, typer.Option("--run", "-r", min=0, help="The run's number.")] = 0,
+    config: Config = None,
+    run: RunNumber = 0,
     settings: Settings = None,
     ned_path: NedPath = None,
 ) -> None:

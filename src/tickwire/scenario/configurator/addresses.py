@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place
-from tickwire.net.address import ALL_ONES, UNNUMBERED, Prefix, mask_of
+from tickwire.net.address import ALL_ONES, UNNUMBERED, Prefix, mask_of, prefix_around
 from tickwire.net.address_plan import AddressPlan, longest_prefix_for
 from tickwire.net.ethernet.switch import Switch
 from tickwire.net.host import Host
@@ -83,10 +83,9 @@ class Numbering:
                         members = self._number_one_subnet(plan, members)
 
     def _template(self, interface: Interface) -> Template:
-        address = interface.address
-        if address is not None and address._value != UNNUMBERED:
-            netmask = Bits(mask_of(address._prefix_length), ALL_ONES)
-            return Template(Bits(address._value, ALL_ONES), netmask)
+        if interface.address is not None and (subnet := _given_subnet(interface)):
+            netmask = Bits(mask_of(subnet.length), ALL_ONES)
+            return Template(Bits(interface.address._value, ALL_ONES), netmask)
         return self._templates.get(interface, DEFAULT_TEMPLATE)
 
     def _number_one_subnet(
@@ -104,6 +103,9 @@ class Numbering:
             else:
                 together.append(member)
                 address, netmask, clashes = address.merged(template.address), wider, more
+        if given := [own for each, _ in together if (own := _given_subnet(each))]:
+            self._fill(plan, given[0], together)  # a routing file has taken that subnet already
+            return others
         shortest = 33 - (netmask.value & -netmask.value).bit_length() if netmask.value else 0
         host_bits = netmask.fixed & ~netmask.value | clashes
         longest = min(32 - host_bits.bit_length(), longest_prefix_for(len(together)))
@@ -164,6 +166,13 @@ class Numbering:
     def _used_in(self, subnet: Prefix) -> list[int]:
         used = self._used
         return used[bisect_left(used, subnet.network) : bisect_right(used, subnet.last)]
+
+
+def _given_subnet(interface: Interface) -> Prefix | None:
+    address = interface.address
+    if address is None or address._value == UNNUMBERED:
+        return None
+    return prefix_around(address._value, address._prefix_length)
 
 
 def _in_order(first: Interface) -> list[Interface]:

@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from tickwire.net.aodv.protocol import Aodv
 from tickwire.scenario.inet.nodes import ADHOC_HOST
-from tickwire.scenario.inet.rows import Slot, application, same_names
+from tickwire.scenario.inet.rows import Slot, application, each, same_names
 from tickwire.scenario.parts import Part
 from tickwire.scenario.types import Declaration
 from tickwire.scenario.values import Quantity
@@ -37,7 +37,5 @@ TYPES: Final = {
         build=_add_aodv,
     ),
     "AodvRouter": ADHOC_HOST.extended(package="inet.node.aodv", parts={"aodv": Slot("Aodv")}),
-    "ManetRouter": ADHOC_HOST.extended(
-        parts={"routingApp": Slot("", "application"), "routing": Slot()}
-    ),
+    "ManetRouter": ADHOC_HOST.extended(parts=each("routingApp routing", Slot("", "application"))),
 }

@@ -16,6 +16,7 @@ from tickwire.scenario.topology_files.common import Graph, number
 _AREA = {"area_width": "width", "area_height": "height"}
 _USUAL_HEIGHT = 400.0
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"', re.S)
+_MAX_CHARACTERS = 1_000_000  # pydot reads about a thousand edges a second
 _MAX_DEPTH = 8  # pydot's time doubles with each level
 
 
@@ -27,6 +28,7 @@ def read(text: str, place: Place) -> Graph:
 
 
 def _parse(text: str, place: Place) -> Any:
+    limits.check(len(text), _MAX_CHARACTERS, "characters of DOT (GraphML takes more)", place)
     depth = 0
     for brace in re.findall("[{}]", _QUOTED.sub("", text)):
         depth += 1 if brace == "{" else -1
