@@ -1,146 +1,165 @@
 """Turns a packet's fields into the bytes that a real one would have.
 
-Content that is `bytes`, or has `__bytes__`, is on the wire. Any other is zeros of its size.
+Content that is `bytes`, or has `__bytes__`, is on the wire. Any other is zeros of its size. As most
+of a frame is such zeros, those at the end are left off until they have to be written.
 """
 
 from struct import pack
 from typing import Any, Final
 from zlib import crc32
 
-from mypy_extensions import i64
+from librt.strings import BytesWriter, write_u16_be, write_u32_be
+from mypy_extensions import i64, u8, u16, u32
 
 from tickwire.net.icmp import ICMP_HEADER_SIZE, Echo
-from tickwire.net.packet import ARP, IP_HEADER_SIZE, TCP, UDP, Fragment, Packet
+from tickwire.net.packet import ARP, IP_HEADER_SIZE, UDP, Fragment, Packet
 from tickwire.net.tcp.segment import ABSENT, HEADERS_SIZE, Segment
 
+PPP_HEADER_SIZE: Final = 4
+_PPP_HEADER: Final = b"\xff\x03\x00\x21"
 _DONT_FRAGMENT: Final = 0x4000
 _MORE_FRAGMENTS: Final = 0x2000
 _IPV4: Final = 0x0800
+_ETHERNET_HEADER_SIZE: Final = 14
 _LEAST_ETHERNET_SIZE: Final = 60
-_PPP_HEADER: Final = b"\xff\x03\x00\x21"
-_NO_OPERATION: Final = b"\x01"
+_NO_OPERATION: Final = 1
 _LOW_32: Final = 0xFFFFFFFF
 
 
 def ppp_frame(packet: Packet, ticks_per_second: float) -> bytes:
-    return _PPP_HEADER + ip_datagram(packet, ticks_per_second)
+    out = BytesWriter()
+    out.write(_PPP_HEADER)
+    _write_datagram(out, packet, ticks_per_second)
+    return out.getvalue()
 
 
 def ethernet_frame(packet: Packet, ticks_per_second: float) -> bytes:
-    """Return it from the destination address to the frame check sequence."""
-    is_arp = packet.protocol == ARP
-    arp: Any = packet
-    header = _mac(packet.destination_mac) + _mac(packet.source_mac)
-    header += pack("!H", ARP if is_arp else _IPV4)
-    body = bytes(arp) if is_arp else ip_datagram(packet, ticks_per_second)
-    frame = (header + body).ljust(_LEAST_ETHERNET_SIZE, b"\0")
+    """Return all of it, from the destination address to the frame check sequence."""
+    out = BytesWriter()
+    for mac in (packet.destination_mac, packet.source_mac):
+        _write_16(out, mac >> 32)
+        _write_32(out, mac)
+    _write_16(out, ARP if packet.protocol == ARP else _IPV4)
+    if packet.protocol == ARP:
+        _write_content(out, packet, packet.size)
+    else:
+        _write_datagram(out, packet, ticks_per_second)
+    size = max(_ETHERNET_HEADER_SIZE + packet.size, _LEAST_ETHERNET_SIZE)
+    frame = out.getvalue().ljust(size, b"\0")
     return frame + pack("<I", crc32(frame))
 
 
-def ip_datagram(packet: Packet, ticks_per_second: float) -> bytes:
-    whole = packet.whole if isinstance(packet, Fragment) else packet
-    body = _transport(whole, ticks_per_second)
+def _write_datagram(out: BytesWriter, packet: Packet, ticks_per_second: float) -> None:
     flags: i64 = _DONT_FRAGMENT if packet.dont_fragment else 0
-    if isinstance(packet, Fragment):
-        end = packet.offset + packet.size - IP_HEADER_SIZE
-        flags |= packet.offset // 8 | (_MORE_FRAGMENTS if end < len(body) else 0)
-        body = body[packet.offset : end]
-    header = pack(
-        "!BBHHHBBHII",
-        0x45,
-        packet.tos,
-        packet.size,
-        whole.identification & 0xFFFF,
-        flags,
-        packet.time_to_live,
-        packet.protocol,
-        0,
-        packet.source.value,
-        packet.destination.value,
-    )
-    return _with_checksum(header, 10, _checksum(header)) + body
+    if not isinstance(packet, Fragment):
+        _write_ip_header(out, packet, packet.identification, flags)
+        _write_transport(out, packet, ticks_per_second)
+        return
+    whole, body = packet.whole, BytesWriter()
+    is_last = packet.offset + packet.size >= whole.size
+    flags |= packet.offset // 8 | (0 if is_last else _MORE_FRAGMENTS)
+    _write_ip_header(out, packet, whole.identification, flags)
+    _write_transport(body, whole, ticks_per_second)
+    out.write(body.getvalue()[packet.offset : packet.offset + packet.size - IP_HEADER_SIZE])
 
 
-def _transport(packet: Packet, ticks_per_second: float) -> bytes:
+def _write_ip_header(out: BytesWriter, packet: Packet, identification: i64, flags: i64) -> None:
+    start = len(out)
+    _write_16(out, 0x4500 | packet.tos)
+    _write_16(out, packet.size)
+    _write_32(out, identification << 16 | flags)
+    _write_32(out, packet.time_to_live << 24 | packet.protocol << 16)
+    _write_32(out, packet.source.value)
+    _write_32(out, packet.destination.value)
+    _put_16(out, start + 10, _checksum(out, start, 0))
+
+
+def _write_transport(out: BytesWriter, packet: Packet, ticks_per_second: float) -> None:
+    start = len(out)
     if isinstance(packet, Segment):
-        data = _tcp_header(packet, ticks_per_second) + packet.payload()
-        return _with_checksum(data, 16, _checksum(_pseudo_header(packet, TCP) + data))
-    if packet.protocol == UDP:
-        length = packet.size - IP_HEADER_SIZE
-        data = pack("!HHHH", packet.source_port, packet.destination_port, length, 0)
-        data += _content(packet.content, packet.content_size)
-        return _with_checksum(data, 6, _checksum(_pseudo_header(packet, UDP) + data) or 0xFFFF)
-    message = packet.content
-    if isinstance(message, Echo):
-        rest = pack("!HH", message.identifier & 0xFFFF, message.sequence & 0xFFFF)
-        rest += bytes(packet.content_size)
+        _write_tcp_header(out, packet, ticks_per_second)
+        if packet.content is not None:
+            out.write(packet.payload())
+        _put_16(out, start + 16, _checksum(out, start, _pseudo_header_sum(packet)))
+    elif packet.protocol == UDP:
+        _write_32(out, packet.source_port << 16 | packet.destination_port)
+        _write_32(out, (packet.size - IP_HEADER_SIZE) << 16)
+        _write_content(out, packet.content, packet.content_size)
+        _put_16(out, start + 6, _checksum(out, start, _pseudo_header_sum(packet)) or 0xFFFF)
     else:
-        quote = ip_datagram(message.quoted, ticks_per_second)
-        rest = bytes(4) + _content(quote, packet.size - IP_HEADER_SIZE - ICMP_HEADER_SIZE)
-    data = pack("!BBH", message.type, message.code, 0) + rest
-    return _with_checksum(data, 2, _checksum(data))
+        _write_icmp(out, packet, ticks_per_second)
+        _put_16(out, start + 2, _checksum(out, start, 0))
 
 
-def _tcp_header(segment: Segment, ticks_per_second: float) -> bytes:
-    size = segment.size - segment.content_size - HEADERS_SIZE
-    options = _tcp_options(segment, ticks_per_second).ljust(size, _NO_OPERATION)
-    fixed = pack(
-        "!HHIIBBHHH",
-        segment.source_port,
-        segment.destination_port,
-        segment.seq & _LOW_32,
-        segment.ack & _LOW_32,
-        (20 + size) // 4 << 4,
-        segment.flags,
-        min(segment.window >> segment.window_shift, 0xFFFF),
-        0,
-        0,
-    )
-    return fixed + options
+def _write_icmp(out: BytesWriter, packet: Packet, ticks_per_second: float) -> None:
+    message = packet.content
+    _write_32(out, message.type << 24 | message.code << 16)
+    if isinstance(message, Echo):
+        _write_16(out, message.identifier)
+        _write_16(out, message.sequence)
+    else:
+        quote = BytesWriter()
+        _write_datagram(quote, message.quoted, ticks_per_second)
+        _write_32(out, 0)
+        _write_content(out, quote.getvalue(), packet.size - IP_HEADER_SIZE - ICMP_HEADER_SIZE)
 
 
-def _tcp_options(segment: Segment, ticks_per_second: float) -> bytes:
-    options = b""
+def _write_tcp_header(out: BytesWriter, segment: Segment, ticks_per_second: float) -> None:
+    options_size = segment.size - segment.content_size - HEADERS_SIZE
+    _write_32(out, segment.source_port << 16 | segment.destination_port)
+    _write_32(out, segment.seq)
+    _write_32(out, segment.ack)
+    _write_16(out, (20 + options_size) // 4 << 12 | segment.flags)
+    _write_16(out, min(segment.window >> segment.window_shift, 0xFFFF))
+    _write_32(out, 0)
+    end = len(out) + options_size
+    _write_tcp_options(out, segment, ticks_per_second)
+    while len(out) < end:
+        out.append(_NO_OPERATION)
+
+
+def _write_tcp_options(out: BytesWriter, segment: Segment, ticks_per_second: float) -> None:
     if (offer := segment.offer) is not None:
-        options += pack("!BBH", 2, 4, offer.mss)
+        out.write(pack("!BBH", 2, 4, offer.mss))
         if offer.window_shift != ABSENT:
-            options += pack("!BBB", 3, 3, offer.window_shift)
+            out.write(pack("!BBB", 3, 3, offer.window_shift))
         if offer.sack:
-            options += pack("!BB", 4, 2)
+            out.write(pack("!BB", 4, 2))
     if segment.timestamp != ABSENT:
-        stamps = [
-            int(float(tick) * 1000.0 / ticks_per_second) & _LOW_32  # the clock counts milliseconds
-            for tick in (segment.timestamp, max(segment.timestamp_echo, 0))
-        ]
-        options += pack("!BBII", 8, 10, *stamps)
+        _write_16(out, 8 << 8 | 10)
+        for tick in (segment.timestamp, max(segment.timestamp_echo, i64(0))):
+            _write_32(out, int(float(tick) * 1000.0 / ticks_per_second) & _LOW_32)  # milliseconds
     if segment.sack_blocks:
-        options += pack("!BB", 5, 2 + 8 * len(segment.sack_blocks))
+        _write_16(out, 5 << 8 | 2 + 8 * len(segment.sack_blocks))
         for left, right in segment.sack_blocks:
-            options += pack("!II", left & _LOW_32, right & _LOW_32)
-    return options
+            _write_32(out, left)
+            _write_32(out, right)
 
 
-def _content(content: Any, size: i64) -> bytes:
-    is_real = isinstance(content, bytearray) or hasattr(content, "__bytes__")
-    return bytes(content)[:size].ljust(size, b"\0") if is_real else bytes(size)
+def _write_content(out: BytesWriter, content: Any, size: i64) -> None:
+    if isinstance(content, bytearray) or hasattr(content, "__bytes__"):
+        out.write(bytes(content)[:size])
 
 
-def _pseudo_header(packet: Packet, protocol: i64) -> bytes:
-    length = packet.size - IP_HEADER_SIZE
-    return pack("!IIHH", packet.source.value, packet.destination.value, protocol, length)
+def _pseudo_header_sum(packet: Packet) -> i64:
+    addresses: i64 = packet.source.value + packet.destination.value
+    return addresses + packet.protocol + packet.size - IP_HEADER_SIZE
 
 
-def _checksum(data: bytes) -> int:
-    """RFC 1071. As 2**16 is 1 modulo 0xFFFF, the remainder is the ones' complement sum."""
-    # Zeros at the end add nothing, and most content is zeros.
-    data = data.rstrip(b"\0")
-    number = int.from_bytes(data, "big") << (8 if len(data) % 2 else 0)
-    return -number % 0xFFFF if number else 0xFFFF
+def _checksum(out: BytesWriter, start: i64, total: i64) -> i64:
+    """RFC 1071, from `start` on. 2**16 is 1 modulo 0xFFFF, so the remainder does the carrying."""
+    for at in range(start, len(out)):
+        total += i64(out[at]) << (8 - 8 * ((at - start) & 1))
+    return -total % 0xFFFF if total else 0xFFFF
 
 
-def _with_checksum(data: bytes, offset: int, checksum: int) -> bytes:
-    return data[:offset] + pack("!H", checksum) + data[offset + 2 :]
+def _write_16(out: BytesWriter, value: i64) -> None:
+    write_u16_be(out, u16(value & 0xFFFF))
 
 
-def _mac(mac: i64) -> bytes:
-    return int(mac).to_bytes(6, "big")
+def _write_32(out: BytesWriter, value: i64) -> None:
+    write_u32_be(out, u32(value & _LOW_32))
+
+
+def _put_16(out: BytesWriter, at: i64, value: i64) -> None:
+    out[at], out[at + 1] = u8(value >> 8), u8(value & 0xFF)

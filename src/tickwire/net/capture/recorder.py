@@ -19,7 +19,8 @@ from tickwire.net.device import Device
 from tickwire.net.interface import Interface, Tap, add_tap
 from tickwire.net.packet import Packet
 
-_BUFFER_SIZE: Final = 1 << 18
+_BUFFER_SIZE: Final = 1 << 17
+_NANOSECONDS: Final = 1_000_000_000
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -46,8 +47,7 @@ class PcapRecorder(Component):
             raise InputError(f"a capture needs the name of a file, not {self.pcap_file!r}")
         self._interfaces: list[Interface] = interfaces
         self._file: CaptureFile = CaptureFile(Path(self.pcap_file))
-        self._blocks: list[bytes] = [pcapng.section_header()]
-        self._buffered: i64 = 0
+        self._blocks: pcapng.Blocks = pcapng.Blocks()
 
     @property
     def file(self) -> Path | None:
@@ -55,7 +55,7 @@ class PcapRecorder(Component):
         return self._file.path
 
     def finish(self) -> None:
-        self._flush()
+        _flush(self)
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:  # before anything can be sent
@@ -63,20 +63,12 @@ class PcapRecorder(Component):
                 tap = _Probe(
                     self, number, pcapng.PPP if interface.kind == "ppp" else pcapng.ETHERNET
                 )
-                self._blocks.append(
-                    pcapng.interface_description(interface.path, tap.link_type, self.snaplen)
-                )
+                self._blocks.add_interface(interface.path, tap.link_type, self.snaplen)
                 add_tap(interface, tap)
 
-    def _keep(self, block: bytes) -> None:
-        self._blocks.append(block)
-        self._buffered += len(block)
-        if self._buffered >= _BUFFER_SIZE:
-            self._flush()
 
-    def _flush(self) -> None:
-        self._file.append(b"".join(self._blocks), self.overwrite)
-        self._blocks, self._buffered = [], 0
+def _flush(recorder: PcapRecorder) -> None:
+    recorder._file.append(recorder._blocks.take(), recorder.overwrite)
 
 
 @mypyc_attr(serializable=True)
@@ -97,10 +89,20 @@ class _Probe(Tap):
         per_second = world_of(recorder).scheduler.scale.per_second
         if self.link_type == pcapng.PPP:
             frame = encode.ppp_frame(packet, per_second)
+            size = encode.PPP_HEADER_SIZE + packet.size
         else:
             frame = encode.ethernet_frame(packet, per_second)
-        nanoseconds = int(tick) * 1_000_000_000 // int(per_second)
-        recorder._keep(pcapng.packet_block(self._number, nanoseconds, frame, recorder.snaplen, way))
+            size = len(frame)
+        nanoseconds = _nanoseconds(tick, i64(per_second))
+        recorder._blocks.add_frame(self._number, way, nanoseconds, frame, size, recorder.snaplen)
+        if recorder._blocks.size() >= _BUFFER_SIZE:
+            _flush(recorder)
+
+
+def _nanoseconds(tick: i64, per_second: i64) -> i64:
+    if per_second >= _NANOSECONDS:
+        return tick // (per_second // _NANOSECONDS)
+    return int(tick) * int(_NANOSECONDS // per_second)
 
 
 def capture(where: Any, file: str | os.PathLike[str], **parameters: Any) -> PcapRecorder:
