@@ -4,12 +4,17 @@ import sys
 import tempfile
 from functools import cache
 
-from harness import ROOT, Row, best_of, cpu_seconds, ns3, run_process
+from harness import HERE, ROOT, Row, best_of, cpu_seconds, ns3, run_process
 
 import tickwire as tw
 
 CHAIN = ROOT / "tests" / "reference" / "chain" / "omnetpp.ini"
 HOPS, SIZE, DELIVERED = 5, 1000, 199_750_000
+TICKWIRE_AND_PEAK = """
+import atexit, harness, tickwire.cli
+atexit.register(lambda: print(harness.peak_bytes()))
+tickwire.cli.main()
+"""
 
 
 def chain_rate(series):
@@ -63,7 +68,10 @@ def ns_py_chain_rate(flows=50, seconds=0.5):
 def command(*arguments):
     """Return the CPU seconds and peak bytes of `tickwire run`."""
     with tempfile.TemporaryDirectory() as folder:
-        return run_process(sys.executable, "-m", "tickwire", "run", *arguments, "-o", folder)[1:]
+        output, seconds = run_process(
+            sys.executable, "-c", TICKWIRE_AND_PEAK, "run", *arguments, "-o", folder, cwd=HERE
+        )
+    return seconds, int(output.split()[-1])
 
 
 def set_up(flows):

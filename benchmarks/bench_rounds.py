@@ -6,10 +6,9 @@ For one size, give a workload and its arguments: `bench_rounds.py gossip "[10000
 import json
 import math
 import random
-import resource
 import sys
 
-from harness import Row, beside_simpy, cpu_seconds, run_process, simpy_hold_rate
+from harness import Row, beside_simpy, cpu_seconds, peak_bytes, run_process, simpy_hold_rate
 
 import tickwire as tw
 
@@ -62,10 +61,6 @@ def checked_degrees(topology):
 def fastest_run(topology, rounds, repeats):
     """Return the CPU seconds of a run, with every node's counts in its results."""
     return min(cpu_seconds(lambda: topology.run(rounds=rounds))[0] for _ in range(repeats))
-
-
-def peak_bytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
 def gossip(count, rounds, repeats=3):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import time
 from functools import cache
@@ -37,15 +38,20 @@ def best_of(measure, repeats=3):
     return max(measure() for _ in range(repeats))
 
 
+def peak_bytes():
+    """Return this process's peak memory. Linux's ru_maxrss would start from its parent's."""
+    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def run_process(*command, cwd=None):
-    """Return a command's output, its CPU seconds and its peak memory in bytes."""
+    """Return a command's output and its CPU seconds."""
     with subprocess.Popen(
         [*map(str, command)], stdout=subprocess.PIPE, text=True, cwd=cwd
     ) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, f"{command} failed"
-    return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+    return output, usage.ru_utime + usage.ru_stime
 
 
 @cache
