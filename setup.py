@@ -24,16 +24,34 @@ EXACT_FLAGS = [
     "-fwrapv",  # the random generator relies on it
     "-w",  # a new compiler's warning about generated code must not fail the install
 ]
+# Each is used if the compiler knows it.
 SPEED_FLAGS = [
     "-O2",
     "-g0",
+    "-flto=auto",  # GCC then works in parts and on all cores, which takes a quarter of the time
+    "--param=max-inline-insns-auto=80",
     "-fvisibility=hidden",  # lets one module inline another's functions
     "-fno-math-errno",
+    "-fno-plt",
+    "-fno-schedule-insns",
 ]
-# Together these halve the time that compiling takes.
-RUN_ONCE = re.compile(
-    r"^(?=(char CPyDef_\w+_top_level__|int CPyGlobalsInit|CPyDef_\w+_vtable_setup\w*)\(.*[^;]$)",
-    re.MULTILINE,
+
+# Changes to the C that mypyc writes, which is why its version is pinned.
+EDITS = [
+    # mypyc loses an exception of __init__ when compiled code calls a class that has a __new__.
+    (r"(char res = CPyPy_\w+__init__\(.*\? 0 : )-1;", r"\g<1>2;"),
+    # Number fields count as always set, which spares a check at each read and write of one.
+    (
+        r"    if \(unlikely\((\w+) == -113(?:\.0)?\) && !\(.*->bitmap\d* & \d+\)\) \{\n"
+        r".*undefined\"\);\n    \}\n(    \w+ = )\1 == -113(?:\.0)?;",
+        r"\g<2>0;",
+    ),
+    (r"    if \(unlikely\(.* == -113(?:\.0)?\)\) \{\n +\(\(.*->bitmap\d* \|= \d+;\n    \}\n", ""),
+    (r"(self->bitmap\d* = )0;", r"\1~0u;"),
+]
+# GCC need not work on code that runs only at import, or on an error.
+RUN_ONCE = (
+    r"(?m)^(?=(char CPyDef_\w+_top_level__|int CPyGlobalsInit|CPyDef_\w+_vtable_setup\w*)\(.*[^;]$)"
 )
 RARELY_CALLED = [
     "CPy_AddTraceback",
@@ -42,52 +60,61 @@ RARELY_CALLED = [
     "CPy_TypeError",
     "CPy_TypeErrorTraceback",
 ]
+EDITED = "// Edited by setup.py\n"
 
 
-def can_compile(*flags):
+def can_build(*flags):
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "probe.c")
-        probe.write_text("#include <Python.h>\n")
+        probe.write_text("#include <Python.h>\nint probe(void) { return 0; }\n")
         compiler = new_compiler()
         customize_compiler(compiler)
+        include, flags = [sysconfig.get_path("include")], list(flags)
         try:
-            include = [sysconfig.get_path("include")]
-            compiler.compile([str(probe)], folder, include_dirs=include, extra_postargs=list(flags))
+            objects = compiler.compile([str(probe)], folder, None, include, extra_postargs=flags)
+            if flags:
+                compiler.link_shared_object(objects, "probe.so", folder, extra_postargs=flags)
         except (CCompilerError, ExecError, PlatformError, OSError):
             return False
     return True
 
 
-def spare_the_optimiser(source):
-    """Tell the compiler which of the generated code runs only at import, or on an error."""
+def edit(source):
     text = source.read_text(encoding="utf-8")
-    if "CPyGlobalsInit" in text and "__typeof__" not in text:
-        lines = ["#include <CPy.h>"]
-        lines += [f"__typeof__({name}) {name} __attribute__((cold));" for name in RARELY_CALLED]
-        lines.append(RUN_ONCE.sub('__attribute__((optimize("O0"), noinline)) ', text))
-        source.write_text("\n".join(lines), encoding="utf-8")
+    if text.startswith(EDITED):
+        return
+    for pattern, replacement in EDITS:
+        text = re.sub(pattern, replacement, text)
+    if sys.platform != "win32":
+        cold = [f"__typeof__({name}) {name} __attribute__((cold));" for name in RARELY_CALLED]
+        text = re.sub(RUN_ONCE, '__attribute__((optimize("O0"), noinline)) ', text)
+        text = "\n".join(["#include <CPy.h>", *cold, text])
+    source.write_text(EDITED + text, encoding="utf-8")
 
 
 def extensions():
-    if os.environ.get("TICKWIRE_PURE") or not can_compile():
+    if os.environ.get("TICKWIRE_PURE") or not can_build():
         return []
     from mypyc.build import mypycify
 
     files = [str(file.relative_to(ROOT)) for file in EXTENSION["hot_files"]()]
-    # Only the hot modules need checking here, and the libraries of the others may be absent.
+    # Only the hot modules need checking here, and they use no library that mypy does not know.
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    modules = mypycify([*options, *files], group_name="tickwire")
+    library, *shims = mypycify([*options, "--no-site-packages", *files], group_name="tickwire")
+    for source in library.sources:
+        edit(Path(source))
     if sys.platform != "win32":
-        flags = EXACT_FLAGS + [flag for flag in SPEED_FLAGS if can_compile("-Werror", flag)]
-        for module in modules:
-            module.extra_compile_args = [*module.extra_compile_args, *flags]
-            for source in module.sources:
-                spare_the_optimiser(Path(source))
-    return modules
+        flags = EXACT_FLAGS + [flag for flag in SPEED_FLAGS if can_build("-Werror", flag)]
+        library.extra_compile_args = [*library.extra_compile_args, *flags]
+        library.extra_link_args = flags
+        for shim in shims:
+            shim.extra_compile_args = [*shim.extra_compile_args, "-O0", "-g0", "-w"]
+    return [library, *shims]
 
 
 class BuildAndStamp(build_ext):
     def run(self):
+        self.parallel = True
         super().run()
         base = ROOT / "src" if self.inplace else Path(self.build_lib)
         (base / "tickwire" / EXTENSION["STAMP"]).write_text(SOURCE_STAMP)

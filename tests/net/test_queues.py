@@ -269,3 +269,29 @@ def test_every_discipline_survives_faults_and_copying_with_the_ledger_balanced(
 def test_a_discipline_refuses_what_it_cannot_honour(make, cause):
     with pytest.raises(tw.InputError, match=cause):
         make()
+
+
+class NeverRemoves(tw.Queue):
+    first = None
+
+    def enqueue(self, packet):
+        self.first = self.first or packet
+
+    def dequeue(self):
+        return self.first
+
+
+def test_a_discipline_that_gives_a_packet_up_twice_is_told_so():
+    with pytest.raises(RuntimeError, match="has left the queue before"):
+        played(NeverRemoves(), [(0, 1, 100), (1, 1, 100)])
+
+
+def test_a_discipline_that_skips_its_bases_init_or_is_not_instantiated_is_told_so():
+    class Forgetful(tw.Queue):
+        def __init__(self):
+            pass
+
+    with pytest.raises(tw.InputError, match=r"Forgetful.__init__ must call super"):
+        played(Forgetful(), [])
+    with pytest.raises(tw.InputError, match=r"with \(\) after the class"):
+        played(NeverRemoves, [])

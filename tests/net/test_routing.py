@@ -186,7 +186,6 @@ def test_a_routing_loop_ends_when_the_time_to_live_does():
         (lambda net: net.links[0].a.assign("10.1.1.1"), "has no prefix length"),
         (lambda net: net.links[0].a.assign("10.1.1.255/24"), "cannot have 10.1.1.255/24"),
         (lambda net: net.links[0].a.assign(f"{net['server'].address}/8"), "address of server"),
-        (lambda net: net["client"].clone(), "cannot be cloned with its links"),
         (lambda net: net["client"].links_to(net["server"]), "no link between client and server"),
     ],
 )

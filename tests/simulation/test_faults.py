@@ -177,7 +177,7 @@ def test_a_schedule_reads_as_a_story_in_order_of_time():
     assert str(faults).splitlines() == [
         "at 0.5s, a crashes",
         "at 2s, a partition cuts a, b and c off from the rest",
-        "at 3s, for 2s, the messages of everyone take 0.5s longer",
+        "at 3s, for 2s, the messages of all components take 0.5s longer",
     ]
 
 

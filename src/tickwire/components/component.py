@@ -134,6 +134,7 @@ class Component(Model):
 
     def clone(self) -> Self:
         """Return a duplicate that is part of nothing, has no outside wiring and is yet to start."""
+        tree.check_built(self)
         twin: Self = blank(type(self))
         twin.duplicate(self)
         return twin

@@ -7,7 +7,6 @@ Classes are never copied, so it does not matter where they are defined.
 # Not compiled: it subclasses pickle's classes.
 
 import copyreg
-import gc
 import io
 import pickle
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from types import CellType, CoroutineType, FunctionType, GeneratorType, ModuleTy
 from typing import Any, TypeVar
 
 from tickwire.components.state import is_built_in
+from tickwire.kernel.collector import collector_paused
 from tickwire.kernel.errors import InputError
 
 T = TypeVar("T")
@@ -28,13 +28,8 @@ _PROTOCOL = 5
 
 def copy_of(original: T, stand_in: Callable[[Any], Any] | None = None) -> T:
     """Return a deep copy. `stand_in(object)` may name what to put in an object's place."""
-    collects = gc.isenabled()
-    gc.disable()  # all that is made is kept, and the collector would double the time
-    try:
+    with collector_paused():
         return _round_trip(original, stand_in)
-    finally:
-        if collects:
-            gc.enable()
 
 
 def _round_trip(original: T, stand_in: Callable[[Any], Any] | None) -> T:

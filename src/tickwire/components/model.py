@@ -23,20 +23,18 @@ class Model:
     PARAMS: ClassVar[dict[str, Param]] = {}
 
     def __init__(self, **parameters: Any) -> None:
+        _give_own_dict(self)
         set_fields(self, self.checked(parameters, self._label()))
 
     @classmethod
     def parameters(cls) -> dict[str, Param]:
         """Return the declarations of this class and its bases, by name."""
-        table = _TABLES.get(cls)
-        if table is None:
-            table = _TABLES[cls] = _collect(cls)
-        return table
+        return declarations_of(cls)
 
     @classmethod
     def checked(cls, parameters: dict[str, Any], label: str) -> dict[str, Any]:
         """Return a value for every parameter, as the model would hold it, or refuse."""
-        table = cls.parameters()
+        table = declarations_of(cls)
         values = _accept(table, parameters, label)
         for name, param in table.items():
             if name not in values:
@@ -56,6 +54,19 @@ class Model:
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         set_fields(self, fields)
+
+
+def declarations_of(model: type) -> dict[str, Param]:
+    table = _TABLES.get(model)
+    if table is None:
+        table = _TABLES[model] = _collect(model)
+    return table
+
+
+def _give_own_dict(model: Any) -> None:
+    """Python reads a subclass's fields faster from a plain dict than from the one it would make."""
+    if type(model).__dictoffset__:
+        model.__dict__ = dict(model.__dict__)
 
 
 def _accept(table: dict[str, Param], parameters: dict[str, Any], label: str) -> dict[str, Any]:

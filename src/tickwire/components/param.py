@@ -92,7 +92,10 @@ class Param(Constructible):
 
     def _number(self, value: Any) -> float:
         if isinstance(value, Distribution):
-            raise InputError(f"is not volatile, so it takes one value and not {value!r}")
+            raise InputError(
+                f"is not volatile, so it takes one value and not {value!r}",
+                hint="Draw one from a component's stream, as in host.random.uniform(0, 1)",
+            )
         number = self.check_range(units.number(value, self.unit))
         if self.kind is int and not number.is_integer():
             raise InputError(f"must be a whole number, not {number:g}{self.unit}")

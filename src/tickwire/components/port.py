@@ -113,10 +113,11 @@ class Port:
         return f"<Port {self.path}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        if self.owner._world is None:
-            return fields_of(self)
-        # The world fills in the wiring, or a long chain of it would exhaust the stack.
-        return {**fields_of(self), "_wires": [], "_lanes": []}
+        fields = fields_of(self)
+        if self.owner._world is not None and not self.owner._is_removed:
+            # The world fills in the wiring, or a long chain of it would exhaust the stack.
+            del fields["_wires"], fields["_lanes"]
+        return fields
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         set_fields(self, fields)

@@ -22,9 +22,20 @@ def claim(component: Any, name: Any) -> None:
     _give_name(component, name)
 
 
-def _give_name(component: Any, name: Any) -> None:
+def check_built(component: object) -> None:
     if not hasattr(component, "_name"):
         raise InputError(f"{type(component).__name__}.__init__ must call super().__init__()")
+
+
+def check_instance(given: object, kind: type, role: str) -> None:
+    """Refuse what is not of the class that a role needs, such as that class itself."""
+    if not isinstance(given, kind):
+        hint = "Pass an instance, with () after the class" if isinstance(given, type) else ""
+        raise InputError(f"{role} must be an instance of {kind.__name__}, not {given!r}", hint=hint)
+
+
+def _give_name(component: Any, name: Any) -> None:
+    check_built(component)
     if component._name:
         hint = "Make another, or clone() it"
         raise InputError(f"{component._label()} has been added already", hint=hint)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel import units
 from tickwire.kernel.constructible import Constructible
@@ -34,6 +34,7 @@ SIGNATURES: Final = {
     "uniform": "qq",
     "weibull": "qn",
 }
+_COMMON: Final = ("exponential", "uniform", "randint")
 
 
 @mypyc_attr(serializable=True)
@@ -108,23 +109,28 @@ class Named(Distribution):
             numbers.append(number)
         resolved = Named(self.name, *numbers)
         resolved.draw(RandomStream(0, ""))  # refuses bad arguments now, not in mid-run
-        return Exponential(numbers[0]) if self.name == "exponential" else resolved
+        return _Common(resolved) if self.name in _COMMON else resolved
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join([repr(argument) for argument in self.arguments])})"
 
 
 @mypyc_attr(serializable=True)
-class Exponential(Named):
-    """The commonest distribution by far, drawn without looking its method up."""
+class _Common(Named):
+    """One of the commonest, drawn without looking its method up."""
 
-    def __init__(self, mean: float) -> None:
-        self.name = "exponential"
-        self.arguments = (mean,)
-        self._mean: float = mean
+    def __init__(self, resolved: Named) -> None:
+        self.name, self.arguments = resolved.name, resolved.arguments
+        self._index: i64 = _COMMON.index(self.name)
+        self._first: float = float(self.arguments[0])
+        self._last: float = float(self.arguments[-1])
 
     def draw(self, random: RandomStream) -> float:
-        return random.exponential(self._mean)
+        if self._index == 0:
+            return random.exponential(self._first)
+        if self._index == 1:
+            return random.uniform(self._first, self._last)
+        return float(random.randint(i64(self._first), i64(self._last)))
 
 
 def exponential(mean: Any) -> Distribution:

@@ -3,15 +3,15 @@
 from typing import Any, Final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
 from tickwire.kernel.event import NO_SLOT, NOT_PENDING, Event
 from tickwire.kernel.line import IN_LINE, EventLine
+from tickwire.kernel.time import NEVER
 
 _FIRST_CAPACITY: Final = 64
 
 
-@mypyc_attr(serializable=True)
 class EventHeap:
     """Holds pending events. Cancelling an event or putting it off costs no heap operation.
 
@@ -69,6 +69,14 @@ class EventHeap:
 
     def peek(self) -> Event | None:
         """Return the earliest pending event, and leave it in."""
+        if self._root_is_vacant:
+            self._fill_root()
+        # No event is due before its key, so most of the time one of the two need not be asked.
+        heap_due = self._keys[0] if self._size else NEVER
+        if self._line.first_due < heap_due:
+            lined = self._line.peek()
+            if lined is not None and lined.due < heap_due:
+                return lined
         event = self._peek_heap()
         if event is not None and event.due < self._line.first_due:
             return event

@@ -6,7 +6,7 @@ That is the rule with equal delays or none, where the heap would be slowest, as 
 from typing import Any, Final
 
 from librt.vecs import vec
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
 from tickwire.kernel.event import NO_SLOT, Event
 from tickwire.kernel.time import NEVER
@@ -15,7 +15,6 @@ IN_LINE: Final = -2  # an event's slot
 _FIRST_CAPACITY: Final = 16
 
 
-@mypyc_attr(serializable=True)
 class EventLine:
     """A ring of entries. One whose event was cancelled or scheduled again is passed over."""
 

@@ -95,6 +95,9 @@ class Resource(Constructible):
         self.release()
         return _DONE
 
+    def __repr__(self) -> str:
+        return f"<Resource: {self.in_use} of {self.capacity} in use, {self.waiting} waiting>"
+
 
 class _Acquire(Wait):
     def __init__(self, resource: Resource) -> None:

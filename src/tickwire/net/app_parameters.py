@@ -3,15 +3,20 @@
 from typing import Any
 
 from tickwire.components.calls import refusal, stream_of
-from tickwire.kernel.distributions import Distribution
+from tickwire.components.model import declarations_of
+from tickwire.kernel.distributions import Constant, Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.application import Application
 
 
 def draw_in_range(application: Application, name: str, distribution: Distribution) -> float:
+    """Draw a volatile parameter, and refuse a value outside its declared range."""
+    if isinstance(distribution, Constant):  # which was checked as it was set
+        return distribution.value
     try:
-        return application.parameters()[name].check_range(distribution.draw(stream_of(application)))
+        param = declarations_of(type(application))[name]
+        return param.check_range(distribution.draw(stream_of(application)))
     except InputError as error:
         hint = "Use a distribution that stays in range, such as truncnormal"
         raise refusal(application, name, error.cause, hint) from None

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components.calls import refusal, stream_of
 from tickwire.components.self_message import TimerDriven
-from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.ip import IcmpError
@@ -114,17 +112,6 @@ class Application(TimerDriven):
     def _go_down(self, orderly: bool) -> None:
         if orderly and self._tcp_usage is not None:
             self._tcp_usage.shut_down()
-
-
-def draw_in_range(application: Application, name: str) -> float:
-    """Draw a volatile parameter, and refuse a value outside its declared range."""
-    distribution: Distribution = getattr(application, name)
-    try:
-        param = type(application).parameters()[name]
-        return param.check_range(distribution.draw(stream_of(application)))
-    except InputError as error:
-        hint = "Use a distribution that stays in range, such as truncnormal"
-        raise refusal(application, name, error.cause, hint) from None
 
 
 def _check_running(application: Application) -> None:

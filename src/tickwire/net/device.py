@@ -1,11 +1,10 @@
 """What hosts and switches share: interfaces."""
 
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.component import Component
-from tickwire.kernel.errors import InputError
 from tickwire.net.interface import Interface, links_between
 from tickwire.net.link import Link
 
@@ -23,12 +22,6 @@ class Device(Component):
     def add_interface(self, interface: InterfaceT) -> InterfaceT:
         """Add an interface, as `ppp[0]`, `ppp[1]`, `eth[0]` and so on."""
         return self.add_part(f"{interface.kind}[{_next_index(self, interface)}]", interface)
-
-    def clone(self) -> Self:
-        if any(each.link is not None or each.cell is not None for each in self.interfaces):
-            hint = "Clone it before it is linked, or added to a network if it has a radio"
-            raise InputError(f"{self.path} cannot be cloned with its links", hint=hint)
-        return super().clone()
 
     def links_to(self, other: Component) -> list[Link]:
         """Return the links between it and another device or an interface."""

@@ -1,6 +1,6 @@
 """Hosts and routers."""
 
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -8,6 +8,7 @@ from tickwire.components.calls import refusal
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
+from tickwire.components.tree import check_instance
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
@@ -21,7 +22,7 @@ from tickwire.net.routing.table import Route, as_prefix, list_routes, make_route
 from tickwire.net.tcp.layer import Tcp
 from tickwire.net.udp import Udp
 
-A = TypeVar("A", bound=Application)
+A = TypeVar("A")  # with a bound, compiled code would refuse a class before `add` can say why
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -66,10 +67,8 @@ class Host(Device):
 
     def add(self, application: A, name: str | None = None) -> A:
         """Add an application, as `app[0]`, `app[1]` and so on unless it is given a name."""
-        given: Any = application
-        if not isinstance(given, Application):
-            raise InputError(f"a host runs instances of Application, not {given!r}")
-        self.add_part(name or f"app[{len(self.apps)}]", application)
+        check_instance(application, Application, "what a host runs")
+        self.add_part(name or f"app[{len(self.apps)}]", cast(Application, application))
         return application
 
     @property

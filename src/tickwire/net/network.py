@@ -5,6 +5,7 @@
 import os
 from typing import Any
 
+from tickwire.components.tree import check_instance
 from tickwire.kernel.errors import InputError
 from tickwire.net import graphs, shapes
 from tickwire.net.capture.recorder import PcapRecorder, capture
@@ -71,8 +72,8 @@ class Network(SimulationFront):
         ends = [self._end(a), self._end(b)]
         if ends[0] is ends[1]:
             raise InputError(f"cannot link {ends[0].path} to itself")
-        if queue is not None and not isinstance(queue, Queue):
-            raise InputError(f"queue must be an instance of Queue, not {queue!r}")
+        if queue is not None:
+            check_instance(queue, Queue, "queue")
         if (queue, mtu) != (None, None) and not all(isinstance(end, Device) for end in ends):
             raise InputError("an interface has its queue and MTU already")
         names = f"{ends[0].path} and {ends[1].path}"

@@ -60,10 +60,11 @@ class Packet(Event):
 
         self.receiver: Component = maker
         self.hop: Hop | None = None  # the latest that it took
-        self.flow_key: i64 = 0  # a hash of its hosts and ports, once ECMP has needed one
+        self.flow_key: i64 = 0  # a hash of its hosts and ports, once one is needed
         self.seal: Seal | None = None
         self.forks: Forks | None = None
         self.is_corrupt: bool = False
+        self.is_queued: bool = False
         self.flow: Flow | None = None
         self.sent_tick: i64 = 0
         self.content_tick: i64 = 0  # when its content was first sent, which an echo keeps

@@ -59,7 +59,7 @@ class Queue(Component):
         return packet.tos & _ECN_BITS != 0
 
     def drop(self, packet: Packet, reason: str = "queue full") -> None:
-        self._backlog.length -= 1
+        self._backlog.count_out(packet)
         packet.drop(self, reason)
 
     def _packets_held(self) -> i64:
@@ -87,7 +87,7 @@ class Backlog:
         if not self._queue._is_up:
             packet.drop(self._queue, "queue down")
             return
-        packet.queued_tick = now
+        packet.queued_tick, packet.is_queued = now, True
         self.length += 1
         try:
             self._queue.enqueue(packet)
@@ -102,6 +102,14 @@ class Backlog:
             self._waits.add(world_of(self._queue).scheduler.scale.seconds(wait) if wait else 0.0)
         return packet
 
+    def count_out(self, packet: Packet) -> None:
+        if not packet.is_queued:
+            raise RuntimeError(
+                f"{packet!r} has left the queue before. Remove each packet that it gives up"
+            )
+        packet.is_queued = False
+        self.length -= 1
+
     def record_length(self) -> None:
         """Apart from `offer` and `take`, so that a packet that need not wait is never counted."""
         if self.length != self._recorded_length:
@@ -110,7 +118,8 @@ class Backlog:
 
     def empty(self) -> list[Packet]:
         packets = self._queue.flush() if self.length else []
-        self.length -= len(packets)
+        for packet in packets:
+            self.count_out(packet)
         if self.length:
             raise RuntimeError(
                 f"{self._queue.path} still holds {self.length} packets after flush(). A queue "
@@ -135,7 +144,7 @@ class Backlog:
         try:
             packet = self._queue.dequeue()
             if packet is not None:
-                self.length -= 1
+                self.count_out(packet)
             elif self.length and not (self._retry is not None and self._retry.pending):
                 raise RuntimeError(
                     f"dequeue() returned None, but the queue holds {self.length} packets by the "

@@ -17,7 +17,7 @@ from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.net.address import Address
-from tickwire.net.app_parameters import resolve_all
+from tickwire.net.app_parameters import draw_in_range, resolve_all
 from tickwire.net.udp import MAX_CONTENT_SIZE
 from tickwire.net.udp_application import UdpApplication, port_param
 
@@ -154,8 +154,6 @@ class UdpBasicApp(_TimedApp):
         self._destinations: list[Address] = []
         self._sequence: i64 = 0
         self._sends_at_this_instant: i64 = 0
-        self._length_param: Param = self.parameters()["message_length"]
-        self._interval_param: Param = self.parameters()["send_interval"]
 
     def change(self, **parameters: Any) -> None:
         super().change(**parameters)
@@ -181,7 +179,7 @@ class UdpBasicApp(_TimedApp):
         if not destinations:
             self._schedule_stop()
             return
-        size = self._draw("message_length", self.message_length, self._length_param)
+        size = draw_in_range(self, "message_length", self.message_length)
         pick: i64 = 0
         if len(destinations) > 1:
             pick = stream_of(self).below(len(destinations))
@@ -199,7 +197,7 @@ class UdpBasicApp(_TimedApp):
 
     def _next_interval(self) -> i64:
         interval = self._timer.scheduler.scale.round(
-            self._draw("send_interval", self.send_interval, self._interval_param)
+            draw_in_range(self, "send_interval", self.send_interval)
         )
         self._sends_at_this_instant += 1
         if interval:
@@ -208,19 +206,12 @@ class UdpBasicApp(_TimedApp):
             raise refusal(self, "send_interval", "is 0s, so time would never advance", "Raise it")
         return interval
 
-    def _draw(self, name: str, distribution: Distribution, param: Param) -> float:
-        try:
-            return param.check_range(distribution.draw(stream_of(self)))
-        except InputError as error:
-            hint = "Use a distribution that stays in range, such as truncnormal"
-            raise refusal(self, name, error.cause, hint) from None
-
     def _resolve_destinations(self) -> None:
         self._destinations = resolve_all(self, "dest_addresses", self.dest_addresses)
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL and self.start_time is None:
-            self.start_time = self._draw("send_interval", self.send_interval, self._interval_param)
+            self.start_time = draw_in_range(self, "send_interval", self.send_interval)
         elif stage == Stage.APPLICATION_LAYER:
             try:
                 self._resolve_destinations()

@@ -9,7 +9,7 @@ from tickwire.components.param import Param
 from tickwire.components.stage import Stage
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.time import NEVER
-from tickwire.net.application import draw_in_range
+from tickwire.net.app_parameters import draw_in_range
 from tickwire.net.packet import Packet
 from tickwire.net.udp_apps import UdpBasicApp
 
@@ -67,7 +67,7 @@ class UdpBasicBurst(UdpBasicApp):
         if self._wakes_at <= scheduler.now:
             self._begin_burst()
         self._pick_if("perSend")
-        size = self._draw("message_length", self.message_length, self._length_param)
+        size = draw_in_range(self, "message_length", self.message_length)
         content = BurstData(self._scope.path, self._sequence)
         destination = self._destinations[self._pick % len(self._destinations)]
         self.socket.send_datagram(
@@ -78,7 +78,10 @@ class UdpBasicBurst(UdpBasicApp):
 
     def _begin_burst(self) -> None:
         scheduler = self._timer.scheduler
-        burst, sleep = draw_in_range(self, "burst_duration"), draw_in_range(self, "sleep_duration")
+        burst, sleep = (
+            draw_in_range(self, "burst_duration", self.burst_duration),
+            draw_in_range(self, "sleep_duration", self.sleep_duration),
+        )
         if burst == 0.0:
             self._sleeps_at = self._wakes_at = NEVER
         else:

@@ -14,7 +14,7 @@ from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.timer import Timer
 from tickwire.net.address import Address
-from tickwire.net.application import draw_in_range
+from tickwire.net.app_parameters import draw_in_range
 from tickwire.net.packet import Packet
 from tickwire.net.udp import MAX_CONTENT_SIZE
 from tickwire.net.udp_application import UdpApplication, port_param
@@ -91,14 +91,14 @@ class _Stream(Timer):
         self._server: UdpVideoStreamServer = server
         self._address: Address = request.source
         self._port: i64 = request.source_port
-        self._bytes_left: i64 = i64(draw_in_range(server, "video_size") + 0.5)
+        self._bytes_left: i64 = i64(draw_in_range(server, "video_size", server.video_size) + 0.5)
 
     def fire(self) -> None:
         server, scheduler = self._server, self.scheduler
-        length = i64(draw_in_range(server, "packet_len") + 0.5)
+        length = i64(draw_in_range(server, "packet_len", server.packet_len) + 0.5)
         size = min(length, self._bytes_left)
         server.socket.send_datagram(None, size, self._address, self._port, scheduler.now)
         self._bytes_left -= size
         if self._bytes_left:
-            interval = draw_in_range(server, "send_interval")
+            interval = draw_in_range(server, "send_interval", server.send_interval)
             self.set_after(scheduler.scale.round(interval))

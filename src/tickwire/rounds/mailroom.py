@@ -72,8 +72,11 @@ class Mailroom:
             per_slot[slot] = 0
         return receivers
 
+    def message(self, at: i64) -> Message:
+        return self.messages[self._sorted[at]]
+
     def mail(self, start: i64, end: i64) -> list[Message]:
-        return [self.messages[self._sorted[at]] for at in range(start, end)]
+        return [self.message(at) for at in range(start, end)]
 
     def strike(self, node: Node) -> None:
         """Keep the message that was taken last out of the node's mailbox."""

@@ -10,7 +10,7 @@ from mypy_extensions import i64
 
 from tickwire.components import lifecycle
 from tickwire.components.calls import family_of
-from tickwire.components.component import claim
+from tickwire.components.tree import check_built, claim
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
 from tickwire.rounds.counts import keep_counts
@@ -35,8 +35,7 @@ def check_new(node: object) -> None:
     if not isinstance(node, Node):
         hint = "Pass an instance, with () after the class" if isinstance(node, type) else ""
         raise InputError(f"{node!r} is not a node", hint=hint)
-    if not hasattr(node, "_name"):
-        raise InputError(f"{type(node).__name__}.__init__ must call super().__init__()")
+    check_built(node)
     if node._name:
         raise InputError(f"{node.path} has been added already", hint="Make another, or clone() it")
 

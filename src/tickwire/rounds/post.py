@@ -149,7 +149,7 @@ class Post:
             if destination is not None:
                 if self._has_link(message, destination):
                     self._dispatch(message, [destination], is_carried)
-            elif sender._is_removed:
+            elif self._graph.removals and sender._is_removed:
                 self._count_sent(sender, 1)
                 self._drop(sender, NODE_REMOVED)
             elif is_plain and self._world.impairments is None:
@@ -236,7 +236,8 @@ class Post:
         hook = hooks.on_message
         is_counted = self._world.recorder.is_recording()
         self.digest = (self.digest * 1_000_003 + receiver._slot + receiver._mail_end) & 0xFFFFFFFF
-        for message in self._mailroom.mail(receiver._mail_start, receiver._mail_end):
+        for at in range(receiver._mail_start, receiver._mail_end):
+            message = self._mailroom.message(at)
             receiver._mail_read += 1
             if graph.removals != removals and not self._has_ends(message, receiver):
                 self._mailroom.strike(receiver)

@@ -12,6 +12,7 @@ from tickwire.rounds.hooks import Hooks, Notices, call
 from tickwire.rounds.node import Node
 
 _TURNS: Final = ("pre_clock", "on_clock", "post_clock")
+_BATCH: Final = 32
 
 
 @mypyc_attr(serializable=True)
@@ -50,10 +51,13 @@ class Roster:
 
     def clock_due_in_random_order(self, rounds_begun: i64) -> None:
         due = [node for node in self._takers["on_clock"].values() if _is_due(node, rounds_begun)]
-        for index in self._permutation(len(due)):
-            node = due[index]
-            if _is_running(node) and node._hooks is not None:
-                call(node, "on_clock", node._hooks.on_clock)
+        order = self._permutation(len(due))
+        for start in range(0, len(order), _BATCH):
+            batch = [due[index] for index in order[start : start + _BATCH]]
+            _fetch(batch)
+            for node in batch:
+                if _is_running(node) and node._hooks is not None:
+                    call(node, "on_clock", node._hooks.on_clock)
 
     def _permutation(self, count: i64) -> vec[i64]:
         order = vec[i64]()
@@ -62,6 +66,14 @@ class Roster:
             other = self.random.below(index + 1)
             order[index], order[other] = order[other], index
         return order
+
+
+def _fetch(nodes: list[Node]) -> i64:
+    """Read from each, so that the processor waits for their memory together and not in turn."""
+    total: i64 = 0
+    for node in nodes:
+        total += node._slot + (1 if node._scope.held is None else 0)
+    return total
 
 
 def _is_running(node: Node) -> bool:

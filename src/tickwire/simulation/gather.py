@@ -1,5 +1,7 @@
 """Goes through all components at the end of a run."""
 
+from sys import intern
+
 from tickwire.components.calls import call_hook
 from tickwire.components.world import World
 from tickwire.kernel.task import tasks_of
@@ -24,7 +26,7 @@ def scalar_columns(
             if selects(wanted, path, statistic.name):
                 for figure, value in statistic.summary():
                     paths.append(path)
-                    names.append(f"{statistic.name}:{figure}" if figure else statistic.name)
+                    names.append(intern(f"{statistic.name}:{figure}") if figure else statistic.name)
                     values.append(value)
                     units.append("" if figure == "count" else statistic.unit)
     return paths, names, values, units

@@ -19,6 +19,7 @@ from tickwire.components.stage import Stage
 from tickwire.components.tree import claim
 from tickwire.components.wire import Wire
 from tickwire.components.world import World
+from tickwire.kernel.collector import collecting_rarely
 from tickwire.kernel.errors import InputError, ParameterError, Place
 from tickwire.kernel.scheduler import Scheduler
 from tickwire.kernel.suspension import forgotten_awaits_go_to
@@ -364,7 +365,7 @@ class Simulation:
             self._scheduler.is_halted = True
 
         try:
-            with forgotten_awaits_go_to(halt):
+            with forgotten_awaits_go_to(halt), collecting_rarely():
                 yield
             if forgotten:
                 raise forgotten[0]

@@ -231,7 +231,8 @@ class LegMobility(Mobility):
 
 
 def _follow_leg(model: LegMobility, time: float) -> None:
-    (x, y, z), (vx, vy, vz) = model._from, model._velocity
+    x, y, z = model._from
+    vx, vy, vz = model._velocity
     elapsed, model.time = time - model._leg_start, time
     model.x = reflect(x + vx * elapsed, model.constraint_area_min_x, model.constraint_area_max_x)
     model.y = reflect(y + vy * elapsed, model.constraint_area_min_y, model.constraint_area_max_y)

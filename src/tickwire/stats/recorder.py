@@ -45,7 +45,7 @@ class Recorder(Constructible):
         self._values: vec[float] = vec[float]()
 
     def is_recording(self) -> bool:
-        return self.scheduler.now >= self.warmup
+        return self.warmup == 0 or self.scheduler.now >= self.warmup
 
     def open_series(self, component: str, name: str, unit: str) -> i64:
         """Return the number to `write` under, or -1 if this series is not wanted."""

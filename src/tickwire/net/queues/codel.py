@@ -1,6 +1,6 @@
 """CoDel (RFC 8289) and FQ-CoDel (RFC 8290).
 
-Left out: FQ-CoDel's hash collisions, as each flow has a queue of its own, and `ce_threshold`.
+Left out: FQ-CoDel's limit on queues, as each 32-bit hash has its own, and `ce_threshold`.
 """
 
 import math
@@ -12,9 +12,9 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.calls import world_of
 from tickwire.components.param import Param
 from tickwire.net.fifo import Fifo
+from tickwire.net.hop import flow_key_of
 from tickwire.net.packet import Packet
 from tickwire.net.queue import LimitedQueue, fits, has_room
-from tickwire.net.queues.classes import flow_of
 
 _NOT_ABOVE: Final = -1
 
@@ -148,7 +148,7 @@ class FqCoDelQueue(_DelayControlled):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._lines: dict[object, _ControlledLine] = {}
+        self._lines: dict[int, _ControlledLine] = {}
         self._new: deque[_ControlledLine] = deque()
         self._old: deque[_ControlledLine] = deque()
         self._bytes: i64 = 0
@@ -190,7 +190,7 @@ class FqCoDelQueue(_DelayControlled):
         return packets
 
     def _line_of(self, packet: Packet) -> _ControlledLine:
-        flow = flow_of(packet)
+        flow: int = flow_key_of(packet)
         line = self._lines.get(flow)
         if line is None:
             if len(self._lines) >= self._tidy_at:

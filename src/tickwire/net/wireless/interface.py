@@ -15,6 +15,7 @@ from tickwire.components.calls import refusal, world_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
+from tickwire.components.tree import check_instance
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
@@ -72,7 +73,7 @@ class WirelessInterface(MacInterface):
         elif stations is not None and addressee not in stations and not is_group_mac(addressee):
             packet.drop(self, "not addressed to it")
         else:
-            self._backlog.offer(packet, self._next_frame.scheduler.now)
+            self._backlog.offer(packet, self._scheduler.now)
             self._serve_queue()
 
     def has_carrier(self) -> bool:
@@ -82,9 +83,7 @@ class WirelessInterface(MacInterface):
         return packet.size + self.mac_layer.header_length
 
     def sending_time(self, packet: Packet) -> i64:
-        return self._next_frame.scheduler.scale.round(
-            self.mac_layer.airtime(self.wire_size(packet))
-        )
+        return self._scheduler.scale.round(self.mac_layer.airtime(self.wire_size(packet)))
 
     def cost_to(self, other: Interface, metric: str) -> float:
         """Judge the step from where the two were at their start."""
@@ -157,8 +156,8 @@ class WirelessInterface(MacInterface):
 
 
 def _instance(name: str, given: Any, kind: type) -> Any:
-    if given is not None and not isinstance(given, kind):
-        raise InputError(f"{name} must be an instance of {kind.__name__}, not {given!r}")
+    if given is not None:
+        check_instance(given, kind, name)
     return given
 
 

@@ -5,6 +5,7 @@
 from typing import Any, ClassVar
 
 from tickwire.components.param import Param
+from tickwire.components.tree import check_instance
 from tickwire.kernel.errors import InputError
 from tickwire.net.aodv.protocol import Aodv
 from tickwire.net.device import Device
@@ -55,9 +56,8 @@ class _Equipped:
             ("battery", battery, EnergyStorage),
             ("harvester", harvester, Harvester),
         ]:
-            if part is not None and not isinstance(part, kind):
-                raise InputError(f"{name} must be an instance of {kind.__name__}, not {part!r}")
             if part is not None:
+                check_instance(part, kind, name)
                 self.add_part(name, part)
         self.wlan = self.add_interface(WirelessInterface(radio, mac, queue, ssid=ssid))
 
@@ -107,9 +107,9 @@ class AodvRouter(AdhocHost):
 
     def __init__(self, *, aodv: Aodv | None = None, **keywords: Any) -> None:
         super().__init__(**keywords)
-        if aodv is not None and not isinstance(aodv, Aodv):
-            raise InputError(f"aodv must be an instance of Aodv, not {aodv!r}")
-        self.aodv = self.add_part("aodv", aodv or Aodv())
+        aodv = Aodv() if aodv is None else aodv
+        check_instance(aodv, Aodv, "aodv")
+        self.aodv = self.add_part("aodv", aodv)
         self.apps.remove(self.aodv)  # so that the first application is app[0]
 
 

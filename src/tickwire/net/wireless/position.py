@@ -7,7 +7,7 @@ from mypy_extensions import mypyc_attr
 from tickwire.components.calls import stream_of, world_of
 from tickwire.components.component import Component
 from tickwire.components.stage import Stage
-from tickwire.kernel.errors import InputError
+from tickwire.components.tree import check_instance
 from tickwire.space.mobility import Mobility
 
 
@@ -18,8 +18,7 @@ class Position(Component):
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
 
     def __init__(self, model: Any) -> None:
-        if not isinstance(model, Mobility):
-            raise InputError(f"mobility must be an instance of Mobility, not {model!r}")
+        check_instance(model, Mobility, "mobility")
         super().__init__()
         self.model: Mobility = model
 

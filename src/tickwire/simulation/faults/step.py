@@ -90,4 +90,4 @@ def _in_words(argument: Any, annotation: str) -> str:
     if not isinstance(argument, list):
         return f"{argument:g}" if isinstance(argument, float) else str(argument)
     names = ["-".join(item) if isinstance(item, list) else item for item in argument]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "everyone"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "all components"
