@@ -102,10 +102,6 @@ class Part:
         found: T = known[key]
         return found
 
-    def volatile(self, name: str) -> Any:
-        """Return a volatile parameter as a number, a distribution or a function of a stream."""
-        return self.builder.reader.volatile(self.module, name)
-
     def is_set(self, name: str) -> bool:
         return self.module.is_set(name)
 
@@ -145,6 +141,13 @@ class Part:
                 yield part
                 yield from part.inside()
 
+    def release_parts(self) -> None:
+        """Free the memory of the parts inside. If asked for again, they have no `made`."""
+        for parts in self._inside.values():
+            for part in parts:
+                part.release_parts()
+        self._inside.clear()
+
     def find(self, path: str) -> Part | None:
         """Return the node or global module that a parameter such as radioMediumModule names."""
         if path[:1] in (".", "^"):
@@ -168,7 +171,8 @@ class Part:
             raise
         for name in self.settings.row.fields:
             setattr(made, snake_case(name), self.field(name))
-        self.builder.placed.append((made, self.settings.places))
+        if self.settings.places:
+            self.builder.placed.append((made, self.settings.places))
         self.instance = made
         return made
 
@@ -177,7 +181,7 @@ class Part:
         kind, unit, is_volatile = self.module.type.declarations[name][:3]
         if not is_volatile:
             return deepcopy(self.value(name))  # modules that are alike share their values
-        value = self.volatile(name)
+        value = self.builder.reader.volatile(self.module, name)
         if kind in ("int", "double"):
             return Param(..., unit, volatile=True).accept(value)
         if callable(value):

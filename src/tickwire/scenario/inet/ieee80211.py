@@ -9,18 +9,24 @@ from tickwire.net.wireless.ieee80211 import Ieee80211Mac
 from tickwire.net.wireless.modes import MODE_SETS
 from tickwire.scenario.inet.ethernet import TYPES as ETHERNET
 from tickwire.scenario.inet.queues import TYPES as QUEUES
-from tickwire.scenario.inet.rows import PATHS, UNSET, InetType, Slot, each
+from tickwire.scenario.inet.rows import ANY_RATE, PATHS, UNSET, InetType, Slot, each
 from tickwire.scenario.inet.wlan import MAC, WLAN, add_wlan
 from tickwire.scenario.parts import Part
 from tickwire.scenario.values import Quantity
 
 _PACKAGE: Final = "inet.linklayer.ieee80211"
-_ANY_RATE: Final = Quantity(-1.0, "bps")
 _WIRING: Final = each("mibModule macModule rxModule txModule rateSelectionModule", "") | PATHS
 _NO_FRAGMENTS: Final = 2**16
 
 
 def _add_interface(interface: Part) -> Any:
+    mac = interface["mac"]
+    made = Ieee80211Mac(**interface.shared(_mac_keywords))
+    queue = mac["dcf"]["channelAccess"]["pendingQueue"]
+    return add_wlan(interface, made, queue, mtu=mac.value("mtu"), ssid=_ssid(interface))
+
+
+def _mac_keywords(interface: Part) -> dict[str, Any]:
     mac = interface["mac"]
     dcf, mode = mac["dcf"], interface.value("opMode")
     if mode not in MODE_SETS:
@@ -41,13 +47,12 @@ def _add_interface(interface: Part) -> Any:
     for part in folded:
         keywords |= {name: value for name, value in part.keywords.items() if value is not None}
     try:
-        made = Ieee80211Mac(**keywords)
+        Ieee80211Mac(**keywords)
     except ParameterError as error:
         part = next(part for part in folded if error.parameter in part.keywords)
         name = next(k for k, ours in part.settings.row.takes.items() if ours == error.parameter)
         raise part.refusal(name, error.problem, error.hint) from None
-    queue = dcf["channelAccess"]["pendingQueue"]
-    return add_wlan(interface, made, queue, mtu=mac.value("mtu"), ssid=_ssid(interface))
+    return keywords
 
 
 def _ssid(interface: Part) -> str:
@@ -123,7 +128,7 @@ TYPES: Final = {
     "Ieee80211Interface": WLAN.extended(
         package=_PACKAGE,
         # A MAC address only serves to name an access point.
-        free={"opMode": "g(mixed)", "bitrate": _ANY_RATE, "address": "auto"},
+        free={"opMode": "g(mixed)", "bitrate": ANY_RATE, "address": "auto"},
         lines={
             "**.opMode": "this.opMode",
             "**.bitrate": "this.bitrate",
@@ -215,7 +220,7 @@ TYPES: Final = {
             "responseAckFrameBitrate": "response_bitrate",
         },
         free={
-            **each("mgmtFrameBitrate responseCtsFrameBitrate", _ANY_RATE),
+            **each("mgmtFrameBitrate responseCtsFrameBitrate", ANY_RATE),
             "rateControlModule": "",
         },
         fixed={"dataFrameBandwidth": Quantity(math.nan, "Hz"), "dataFrameNumSpatialStreams": UNSET},
