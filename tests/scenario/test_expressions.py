@@ -82,6 +82,7 @@ def test_random_arithmetic_agrees_with_python():
         ("sqrt(1, 2)", "cannot evaluate sqrt(1, 2)"),
         ("exponentail(1s)", "Did you mean 'exponential'?"),
         ("1 +", "syntax error"),
+        ("0xx1F", "unknown unit"),
         ("5;", "Leave the ';' out"),
         ('__import__("os")', "unknown function"),
         ('"".__class__', "an array or an object is needed"),

@@ -64,7 +64,7 @@ def unquote(literal: str) -> str:
 
 
 def _number(literal: str) -> Value:
-    if literal[:2] in ("0x", "0X") and len(literal) > 2:
+    if re.fullmatch(r"0[xX][0-9a-fA-F]+", literal):
         return with_unit(int(literal, 16), "")
     total = None
     for digits, unit in _TERM.findall(literal):

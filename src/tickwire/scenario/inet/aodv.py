@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from tickwire.net.aodv.protocol import Aodv
 from tickwire.scenario.inet.nodes import ADHOC_HOST
-from tickwire.scenario.inet.rows import Slot, application, each, same_names
+from tickwire.scenario.inet.rows import Slot, application, each
 from tickwire.scenario.parts import Part
 from tickwire.scenario.types import Declaration
 from tickwire.scenario.values import Quantity
@@ -20,9 +20,10 @@ def _add_aodv(aodv: Part) -> Any:
 
 
 TYPES: Final = {
-    "Aodv": application("inet.routing.aodv", Aodv)
-    ._replace(takes=same_names(Aodv, but="ask_gratuitous_rrep blacklist_relays wait_after_reboot"))
-    .extended(
+    "Aodv": application(
+        "inet.routing.aodv",
+        Aodv,
+        but="ask_gratuitous_rrep blacklist_relays wait_after_reboot",
         takes={"askGratuitousRREP": "ask_gratuitous_rrep"},
         free={
             "ttlStart": 2,

@@ -90,12 +90,12 @@ STOP_TIMEOUT: Final = {"stopOperationTimeout": Quantity(2.0, "s")}
 STOP_DELAY: Final = {"stopOperationExtraTime": Quantity(-1.0, "s")}
 
 
-def application(package: str, model: type[Model], **changes: Any) -> InetType:
-    """Return the row of an application, with what all of INET's have in common."""
+def application(package: str, model: type[Model], but: str = "", **changes: Any) -> InetType:
+    """Return the row of an application, which takes all of the model's parameters `but` some."""
     free = {**PATHS, **STOP_TIMEOUT}
     if "tos" in model.parameters():
         free["dscp"] = UNSET
-    row = InetType(package, "application", model, same_names(model), free, STOP_DELAY)
+    row = InetType(package, "application", model, same_names(model, but), free, STOP_DELAY)
     return row._replace(build=add_application).extended(**changes)
 
 

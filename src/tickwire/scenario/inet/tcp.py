@@ -95,9 +95,8 @@ def _set_up(tcp: Part) -> None:
 
 
 def _app(model: type[TcpApp], **changes: Any) -> InetType:
-    row = application(_PACKAGE, model, needs="tcp", free={"localAddress": ""})
-    takes = {name: ours for name, ours in row.takes.items() if ours != "congestion_control"}
-    return row._replace(takes=takes).extended(**changes)
+    row = application(_PACKAGE, model, "congestion_control", needs="tcp", free={"localAddress": ""})
+    return row.extended(**changes)
 
 
 def _client(model: type[TcpApp], **changes: Any) -> InetType:

@@ -1,13 +1,18 @@
 """UDP and its applications."""
 
-from typing import Final
+from typing import Any, Final
 
+from tickwire.net.udp_application import UdpApplication
 from tickwire.net.udp_apps import UdpBasicApp, UdpEchoApp, UdpSink
 from tickwire.net.udp_burst import UdpBasicBurst
 from tickwire.net.udp_video import UdpVideoStreamClient, UdpVideoStreamServer
 from tickwire.scenario.inet.rows import CRC, PATHS, InetType, application, each
 
-_PACKAGE: Final = "inet.applications.udpapp"
+
+def _app(model: type[UdpApplication], **changes: Any) -> InetType:
+    of_sockets = "peer_address peer_port buffer_capacity"
+    return application("inet.applications.udpapp", model, of_sockets, needs="udp", **changes)
+
 
 TYPES: Final = {
     "Udp": InetType(
@@ -15,8 +20,7 @@ TYPES: Final = {
         "part",
         free={**PATHS, **CRC, **each("icmpModule icmpv6Module", ""), "defaultMulticastLoop": True},
     ),
-    "UdpBasicApp": application(
-        _PACKAGE,
+    "UdpBasicApp": _app(
         UdpBasicApp,
         free={"receiveBroadcast": False, "packetName": "UdpBasicAppData"},
         fixed={
@@ -24,17 +28,14 @@ TYPES: Final = {
             "joinLocalMulticastGroups": False,
         },
         lines={"startTime": "default(this.sendInterval)"},
-        needs="udp",
     ),
-    "UdpSink": application(
-        _PACKAGE,
+    "UdpSink": _app(
         UdpSink,
         free={"receiveBroadcast": False},
         fixed={"multicastSources": ""},
-        needs="udp",
     ),
-    "UdpEchoApp": application(_PACKAGE, UdpEchoApp, needs="udp"),
-    "UdpBasicBurst": application(_PACKAGE, UdpBasicBurst, free={"destAddrRNG": 0}, needs="udp"),
-    "UdpVideoStreamClient": application(_PACKAGE, UdpVideoStreamClient, needs="udp"),
-    "UdpVideoStreamServer": application(_PACKAGE, UdpVideoStreamServer, needs="udp"),
+    "UdpEchoApp": _app(UdpEchoApp),
+    "UdpBasicBurst": _app(UdpBasicBurst, free={"destAddrRNG": 0}),
+    "UdpVideoStreamClient": _app(UdpVideoStreamClient),
+    "UdpVideoStreamServer": _app(UdpVideoStreamServer),
 }
