@@ -28,7 +28,8 @@ EXACT_FLAGS = [
 SPEED_FLAGS = [
     "-O2",
     "-g0",
-    "-flto=auto",  # GCC then works in parts and on all cores, which takes a quarter of the time
+    "-Wno-misleading-indentation",  # even when silenced, it takes GCC minutes on so long a file
+    "-flto=auto",  # to compile on all cores
     "--param=max-inline-insns-auto=80",
     "-fvisibility=hidden",  # lets one module inline another's functions
     "-fno-math-errno",

@@ -4,6 +4,7 @@ Nine routers stand in a ring. Each has four hosts, which send datagrams of rando
 times to the third router on. ns3_wide.cc builds the same.
 """
 
+import random
 import tempfile
 from collections import deque
 from functools import cache
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import bench_components
 import bench_hosts
+import bench_rounds
 import tcp_workloads
 from harness import Row, best_of, cpu_seconds, ns3
 
@@ -153,6 +155,26 @@ def timers_row(timers=1_000_000, events=3_000_000):
     return Row(title, f"{ours / 1e6:.2f}M events/s", beside, ours / theirs)
 
 
+def moves_rate(is_clustered, count=11_000, rounds=20):
+    """Either way a node has ten neighbours. The clusters lie a thousand ranges apart."""
+    if is_clustered:
+        topology, chance = tw.Topology(1, communication_range=100), random.Random(1)
+        for i in range(count):
+            x, y = (1e5 * step + chance.uniform(0, 40) for step in divmod(i // 11, 32))
+            topology.add_node(bench_rounds.Mobile(), x, y)
+    else:
+        topology = bench_rounds.build(bench_rounds.Mobile, count)
+    seconds, _ = cpu_seconds(lambda: topology.run(rounds=rounds))
+    assert 9.5 < bench_rounds.checked_degrees(topology) / count < 10.5
+    return count * rounds / seconds
+
+
+def clusters_row():
+    ours, plain = (best_of(lambda c=clustered: moves_rate(c)) for clustered in (True, False))
+    beside = f"ours, spread evenly: {plain / 1e6:.2f}M"
+    return Row("Moving nodes in clusters", f"{ours / 1e6:.2f}M moves/s", beside, ours / plain, 0.5)
+
+
 def rows():
     yield ring_row("random sizes and times", "random")
     yield ring_row("all series on", "series", "random")
@@ -170,3 +192,4 @@ def rows():
     for file_format in ("parquet", "csv", "omnetpp"):
         yield command_row(file_format)
     yield timers_row()
+    yield clusters_row()

@@ -23,7 +23,6 @@ class Model:
     PARAMS: ClassVar[dict[str, Param]] = {}
 
     def __init__(self, **parameters: Any) -> None:
-        _give_own_dict(self)
         set_fields(self, self.checked(parameters, self._label()))
 
     @classmethod
@@ -61,12 +60,6 @@ def declarations_of(model: type) -> dict[str, Param]:
     if table is None:
         table = _TABLES[model] = _collect(model)
     return table
-
-
-def _give_own_dict(model: Any) -> None:
-    """Python reads a subclass's fields faster from a plain dict than from the one it would make."""
-    if type(model).__dictoffset__:
-        model.__dict__ = dict(model.__dict__)
 
 
 def _accept(table: dict[str, Param], parameters: dict[str, Any], label: str) -> dict[str, Any]:

@@ -26,6 +26,12 @@ def set_fields(instance: Any, fields: dict[str, Any]) -> None:
         setattr(instance, name, value)
 
 
+def speed_up_fields(instance: Any) -> None:
+    """Python reads a subclass's fields faster from a plain dict than from the one that it made."""
+    if type(instance).__dictoffset__ and instance.__dict__:
+        instance.__dict__ = dict(instance.__dict__)
+
+
 def drop_field(instance: Any, name: str) -> None:
     """Delete a field, unless it is a compiled one, which cannot be."""
     if name not in getattr(instance, "__mypyc_attrs__", ()):

@@ -16,7 +16,7 @@ from tickwire.components.calls import (
 from tickwire.components.impairments import Impairments
 from tickwire.components.lifecycle import pass_stage, shut_down
 from tickwire.components.stage import Stage
-from tickwire.components.state import fields_of, set_fields
+from tickwire.components.state import fields_of, set_fields, speed_up_fields
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.event import Scope
@@ -84,6 +84,7 @@ class World(Constructible):
             path = prefix + top.name if owner is None else f"{owner.path}.{component.name}"
             self.components[path] = component
             component._join(self, path)
+            speed_up_fields(component)
         for stage in range(self.stage + 1):
             self._pass(newcomers, stage)
 
@@ -205,5 +206,6 @@ class World(Constructible):
         set_fields(self, state[0])
         for component, fields in zip(self.components.values(), state[1], strict=True):
             set_fields(component, fields)
+            speed_up_fields(component)
         for port, wires, lanes in state[2]:
             set_fields(port, {"_wires": wires, "_lanes": lanes})

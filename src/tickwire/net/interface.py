@@ -18,7 +18,7 @@ from tickwire.kernel.scheduler import Scheduler
 from tickwire.net.address import Address, Prefix
 from tickwire.net.link import Channel, Link
 from tickwire.net.packet import Packet
-from tickwire.net.queue import Backlog, DropTailQueue, Queue, fits
+from tickwire.net.queue import Backlog, Queue
 from tickwire.net.segment import Cell, Segment
 from tickwire.net.transit import Transit
 from tickwire.stats.statistics import PacketCounter
@@ -59,7 +59,7 @@ class Interface(TimerDriven):
         self._scheduler: Scheduler
         self._busy_until: i64 = 0
         self._frame_end: i64 = 0
-        self._drop_tail: DropTailQueue | None = queue if type(queue) is DropTailQueue else None
+        self._backlog: Backlog = queue._backlog
         self._transmitted: PacketCounter = self.keep_statistic(PacketCounter("transmitted", False))
         self._tap: Tap | None = None
         self._framing_size: i64 = 0
@@ -77,7 +77,6 @@ class Interface(TimerDriven):
         self.planned_peer: Interface | None = None  # the one that automatic routes count on
         self.cell: Cell | None = None
         self.segment: Segment | None = None  # of a host's interface
-        self._backlog: Backlog = queue._backlog
         self._next_frame: SelfMessage
         self._inbound: tuple[Transit, ...] = ()  # of its link, and of any earlier one
         self._is_built_in: bool = False  # so it is known what `process` does
@@ -142,7 +141,7 @@ class Interface(TimerDriven):
         self.send(packet)
 
     def send(self, packet: Packet) -> None:
-        channel = self.channel
+        channel, now = self.channel, self._scheduler.now
         if packet.life == packet.scope.life:
             raise RuntimeError(
                 f"{self.path} was given {packet!r}, which is on its way to "
@@ -152,10 +151,10 @@ class Interface(TimerDriven):
             packet.drop(self, "interface down")
         elif channel is None or channel.is_cut:
             packet.drop(self, "link cut")
-        elif self._busy_until <= self._scheduler.now and _skips_queue(self, packet):
-            _transmit(self, packet, self._scheduler.now)
+        elif self._busy_until <= now and self._backlog.lets_through(packet, now):
+            _transmit(self, packet, now)
         else:
-            self._backlog.offer(packet, self._scheduler.now)
+            self._backlog.offer(packet, now)
             self._serve_queue()
 
     def process(self, data: Any, port: Any) -> Any:
@@ -240,16 +239,6 @@ def _review_arrivals(interface: Interface) -> None:
     for transit in interface._inbound:
         transit.is_direct = is_direct
         transit.ip = interface.host.ip if is_direct and interface.mac == 0 else None
-
-
-def _skips_queue(interface: Interface, packet: Packet) -> bool:
-    """An empty drop-tail queue would hand the packet straight back, so only count its wait."""
-    queue = interface._drop_tail
-    if queue is None or queue._backlog.length or not (queue._is_up and fits(queue, 1, packet.size)):
-        return False
-    packet.queued_tick = interface._scheduler.now
-    queue._backlog._waits.add(0.0)
-    return True
 
 
 def _transmit(interface: Interface, packet: Packet, start: i64) -> None:

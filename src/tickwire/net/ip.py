@@ -101,7 +101,11 @@ class Ip:
 
     def accept(self, packet: Packet) -> None:
         """Deliver or forward a packet that has arrived."""
-        if packet.destination.host is self._host:
+        hop = self._known_onward(packet)
+        if hop is not None and packet.time_to_live > 1 and self.routing is None:
+            packet.time_to_live -= 1
+            self._forward(packet, hop)
+        elif packet.destination.host is self._host:
             if self.routing is not None:
                 self.routing.delivered(packet)
             self._deliver(packet)
@@ -115,7 +119,7 @@ class Ip:
         else:
             packet.time_to_live -= 1
             if self.routing is None or not self.routing.route(packet, False):
-                self._forward(packet)
+                self._forward(packet, self._known_onward(packet) or self._choose_onward(packet))
 
     def output(self, packet: Packet, interface: Interface, gateway: Address) -> None:
         """Send a packet to a neighbour, in fragments if need be."""
@@ -208,22 +212,20 @@ class Ip:
         if packet.time_to_live == 0:
             packet.time_to_live = self._host.time_to_live
 
-    def _forward(self, packet: Packet) -> None:
+    def _known_onward(self, packet: Packet) -> Hop | None:
+        """Return the hop by which it forwarded the last packet that came the same way."""
         last = packet.hop
-        hop = last
-        if last is not None:
-            hop = last.onward
-        if (
-            last is None
-            or hop is None
-            or hop.ip is not self
-            or hop.destination is not packet.destination
-            or (hop.equals is not None and last.onward_flow_key != flow_key_of(packet))
-        ):
-            hop = self._choose_onward(packet)
-            if hop is None:
-                self.reject(packet, "no route")
-                return
+        if last is None:
+            return None
+        hop = last.onward
+        if hop is None or hop.ip is not self or hop.destination is not packet.destination:
+            return None
+        return hop if hop.equals is None or last.onward_flow_key == flow_key_of(packet) else None
+
+    def _forward(self, packet: Packet, hop: Hop | None) -> None:
+        if hop is None:
+            self.reject(packet, "no route")
+            return
         packet.hop = hop
         if hop.is_broadcast and not hop.interface.direct_broadcast:
             packet.drop(self._host, "broadcast not forwarded")

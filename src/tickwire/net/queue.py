@@ -66,6 +66,7 @@ class Queue(Component):
         return self._backlog.length
 
     def _go_down(self, orderly: bool) -> None:
+        self._backlog.through_size = -1
         for packet in self._backlog.empty():
             packet.drop(self, "queue down")
 
@@ -76,12 +77,21 @@ class Backlog:
 
     def __init__(self, queue: Queue) -> None:
         self.length: i64 = 0
+        self.through_size: i64 = -1  # of the largest packet that it is known to hand straight back
         self._queue: Queue = queue
         self._recorded_length: i64 = 0
         self._lengths: Gauge = queue.keep_statistic(Gauge("queue_length", ""))
         self._waits: Tally = queue.keep_statistic(Tally("queueing_time", "s", False))
         self._marks: PacketCounter | None = None
         self._retry: _Retry | None = None
+
+    def lets_through(self, packet: Packet, now: i64) -> bool:
+        """If the queue would hand a packet straight back, only count its wait."""
+        if self.length or packet.size > self.through_size:
+            return False
+        packet.queued_tick = now
+        self._waits.add_zero()
+        return True
 
     def offer(self, packet: Packet, now: i64) -> None:
         if not self._queue._is_up:
@@ -231,6 +241,14 @@ class DropTailQueue(LimitedQueue):
 
     def flush(self) -> list[Packet]:
         return self._fifo.pop_all()
+
+    def _apply_parameters(self) -> None:
+        super()._apply_parameters()
+        is_plain = self._is_up and type(self) is DropTailQueue and self._most_packets > 0
+        self._backlog.through_size = self._most_bytes - self.overhead if is_plain else -1
+
+    def _come_up(self) -> None:
+        self._apply_parameters()
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)

@@ -90,6 +90,13 @@ class Tally(Statistic):
         self._sum: float = 0.0
         self._squares: float = 0.0
 
+    def add_zero(self) -> None:
+        """`add(0.0)`, which only has to count if the first value was 0 too."""
+        if self.count and self._first == 0.0 and self.series < 0:
+            self.count += 1
+        else:
+            self.add(0.0)
+
     def add(self, value: float) -> None:
         if not self.recorder.is_recording():
             return
