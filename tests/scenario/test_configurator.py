@@ -1,5 +1,7 @@
 """INET's configurators, routing files, ARP and RIP as a scenario sets them."""
 
+import pickle
+
 import pytest
 from support import drops, series
 
@@ -114,7 +116,9 @@ def test_links_can_share_a_subnet(project):
     ],
 )
 def test_routes_follow_the_xml(project, elements, routers):
-    assert way(project.build(config(ANY, elements) + PING, NED)) == (routers, True)
+    net = project.build(config(ANY, elements) + PING, NED)
+    copy = pickle.loads(pickle.dumps(net))
+    assert way(net) == way(copy) == (routers, True)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,13 @@ class _ChosenCosts(Costs):
         self.nodes: list[tuple[Names, float | None]] = []
         self.links: list[tuple[Names, float | None]] = []
 
+    # The state that the compiled base would pickle lacks the fields above.
+    def __getstate__(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        set_fields(self, fields)
+
     def of_link(self, sender: Interface, receiver: Interface) -> float:
         for names, chosen in self.links:
             if interface_name(sender) in names or interface_name(receiver) in names:
