@@ -2,7 +2,8 @@
 
 # Not compiled: it is off the hot path.
 
-import signal
+# The wrappers in `signal` would take a third of an environment's step, converting to enums.
+import _signal as signal  # type: ignore[import-not-found]
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
