@@ -137,6 +137,7 @@ def state_of(sim):
     ("line", "message"),
     [
         ("ls bix", "nothing matches bix. Did you mean 'box'"),
+        ("call z process", "missing a required argument"),
         ("cd box/n*", "not one component"),
         ("mkdir Relay a box", "/box exists already"),
         ("mkdir Realy a", "no component class Realy. Did you mean 'Relay'"),

@@ -17,7 +17,7 @@ TIMES = {
     "retransmission.py": (0.1, 1),
     "slotted_aloha.py": (0.1, 0.2),
 }
-WITH_TASKS = {"mmc.py", "stop_and_wait.py", "tandem.py", "udp_application.py"}
+WITH_TASKS = {"mmc.py", "stop_and_wait.py", "tandem.py"}
 FILES = sorted(
     file
     for file in EXAMPLES.rglob("*")

@@ -1,4 +1,5 @@
 import functools
+import importlib
 import os
 import random
 import threading
@@ -289,3 +290,15 @@ def test_a_forgotten_seed_and_a_warm_up_that_never_ends_are_pointed_out():
 def test_a_newcomers_mistake_is_named(build, options, words):
     with pytest.raises(tw.InputError, match=words):
         tw.sweep(build, until=1, jobs=1, **options)
+
+
+def test_a_package_of_another_environment_is_imported_and_not_sent(tmp_path, monkeypatch):
+    packages = tmp_path / "site-packages"
+    packages.mkdir()
+    source = "import threading\nlock = threading.Lock()\ndef load():\n    with lock: return 0.3\n"
+    (packages / "unpicklable.py").write_text(source)
+    monkeypatch.syspath_prepend(packages)
+    monkeypatch.setenv("PYTHONPATH", str(packages), prepend=os.pathsep)
+    load = importlib.import_module("unpicklable").load
+    study = tw.sweep(lambda seed: mm1(seed, load()), until=10, jobs=1)
+    assert study[0].fingerprint == mm1(0, 0.3).run(until=10).fingerprint

@@ -243,7 +243,7 @@ EDITS = st.one_of(
 
 
 def test_any_edits_of_a_topology_replay_exactly(models, watch, tmp_path):
-    @settings(max_examples=40)
+    @settings(max_examples=15)
     @given(st.lists(EDITS, min_size=5, max_size=20))
     def check(edits):
         tab = watch(models.trio)

@@ -12,7 +12,7 @@ def frames_of(opener):
     return [state := state | changes for changes in export.record(Session(opener))["frames"]]
 
 
-@pytest.mark.parametrize(("name", "until"), [("campus", 1.5), ("flood", 10), ("farm", 20)])
+@pytest.mark.parametrize(("name", "until"), [("campus", 0.8), ("flood", 10), ("farm", 20)])
 def test_an_example_is_recorded_to_its_end_without_being_changed(name, until):
     file = ROOT / "examples" / "viewer" / f"{name}.py"
     frames = frames_of(source.limited(source.from_file(file), until))

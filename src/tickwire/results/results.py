@@ -11,15 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from tickwire.kernel.errors import did_you_mean
 from tickwire.results.frames import columns_of, frame
 from tickwire.results.series import SavedSeries, SeriesView
+from tickwire.results.showing import Showing
 from tickwire.stats.flow import FlowRow
 from tickwire.stats.ledger import Balance
 
 if TYPE_CHECKING:
     import polars as pl
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tickwire.results.plots.canvas import File
 
 
 class Rows(NamedTuple):
@@ -34,7 +31,7 @@ class Rows(NamedTuple):
     blocked: Sequence[str] = ()  # for each task that can never go on, what it waits for
 
 
-class Results:
+class Results(Showing):
     """A simulation's figures at one moment. Times are in seconds; the tables are Polars frames."""
 
     def __init__(
@@ -115,52 +112,6 @@ class Results:
         from tickwire.results.files import save
 
         return save(self, Path(folder), format, name, overwrite, about or {}, variables or {})
-
-    def plot_series(
-        self,
-        name: str = "throughput",
-        component: str = "**",
-        *,
-        window: float | str | None = None,
-        file: File = None,
-        ax: Axes | None = None,
-    ) -> Figure:
-        """Plot a series of the matching components against time, with outages shaded.
-
-        "throughput" is what applications receive in each `window`. `file` is a PNG, SVG or PDF.
-        """
-        from tickwire.results.plots import canvas, series
-
-        with canvas.drawing(ax, file) as axes:
-            series.draw_series(axes, {"": self}, name, component, window)
-        return canvas.figure_of(axes)
-
-    def plot_cdf(
-        self,
-        name: str = "delay",
-        component: str = "**",
-        *,
-        log: str = "",
-        file: File = None,
-        ax: Axes | None = None,
-    ) -> Figure:
-        """Plot the distribution of a series' values. `log` names the logarithmic axes: "x"."""
-        from tickwire.results.plots import canvas, series
-
-        with canvas.drawing(ax, file, log) as axes:
-            series.draw_run_cdf(axes, self, name, component, log)
-        return canvas.figure_of(axes)
-
-    def report(self, file: str | os.PathLike[str]) -> None:
-        """Write one HTML page with the tables and the usual plots."""
-        from tickwire.results.page import write_page
-
-        write_page(self, Path(file))
-
-    def _repr_html_(self) -> str:
-        from tickwire.results.page import fragment
-
-        return fragment(self)
 
     def _frame(self, table: str) -> pl.DataFrame:
         return frame(table, columns_of(self.rows, table))

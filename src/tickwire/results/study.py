@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from tickwire.results.journal import Failure
 from tickwire.results.metrics import FLOW_FIGURES, scalar_metric
 from tickwire.results.parameters import beside, column, order
 from tickwire.results.results import Results
+from tickwire.results.showing import Showing
 from tickwire.results.statistics import Interval, interval
 from tickwire.results.stored import OUTCOME, StoredRun, Value, point_text
 
@@ -32,7 +32,7 @@ _MAIN_FLOW_FIGURES = ("throughput", "delay_mean", "loss_ratio", "fairness")
 _TYPICAL = ("", "mean", "timeavg", "last", "sent")
 
 
-class StudyResults:
+class StudyResults(Showing):
     """The results of many runs, in order of their parameters. `study[n]` is one run's `Results`.
 
     A metric is a column of `table`, a scalar such as "server.app[0].packet_received:count",
@@ -233,49 +233,6 @@ class StudyResults:
         with canvas.drawing(ax, file, log) as axes:
             draw_metric(axes, self, metric, x, confidence, log)
         return canvas.figure_of(axes)
-
-    def plot_series(
-        self,
-        name: str = "throughput",
-        component: str = "**",
-        *,
-        window: float | str | None = None,
-        file: File = None,
-        ax: Axes | None = None,
-    ) -> Figure:
-        """Like `Results.plot_series`, for the first run of each point together."""
-        from tickwire.results.plots import canvas, series
-
-        with canvas.drawing(ax, file) as axes:
-            series.draw_study_series(axes, self, name, component, window)
-        return canvas.figure_of(axes)
-
-    def plot_cdf(
-        self,
-        name: str = "delay",
-        component: str = "**",
-        *,
-        log: str = "",
-        file: File = None,
-        ax: Axes | None = None,
-    ) -> Figure:
-        """Plot the distribution of a series' values, a curve for all the runs of each point."""
-        from tickwire.results.plots import canvas, series
-
-        with canvas.drawing(ax, file, log) as axes:
-            series.draw_study_cdf(axes, self, name, component, log)
-        return canvas.figure_of(axes)
-
-    def report(self, file: str | os.PathLike[str]) -> None:
-        """Write one HTML page with the tables and the usual plots."""
-        from tickwire.results.page import write_page
-
-        write_page(self, Path(file))
-
-    def _repr_html_(self) -> str:
-        from tickwire.results.page import fragment
-
-        return fragment(self)
 
     def label(self, run: StoredRun) -> str:
         """Return the text that tells a run's point from the others."""

@@ -92,10 +92,10 @@ def _rows_of(rows: pl.LazyFrame, labels: list[tuple[str, str]]) -> pl.LazyFrame:
 
 
 def draw_series(
-    ax: Axes, runs: dict[str, Results], name: str, component: str, window: float | str | None
+    ax: Axes, results: Results | StudyResults, name: str, component: str, window: float | str | None
 ) -> None:
-    """Draw the series of one run, or of several by their labels."""
-    choices = {title: choose(results, name, component) for title, results in runs.items()}
+    runs = {"": results} if isinstance(results, Results) else _first_runs(results)
+    choices = {title: choose(run, name, component) for title, run in runs.items()}
     first = next(iter(choices.values()))
     is_rate = name == THROUGHPUT and first.is_derived
     if window is not None and not is_rate:
@@ -116,7 +116,7 @@ def draw_series(
             own = f"{label[0]} {number[0]}" if number else label[0]
             entries.append((line, f"{title}: {own}" if title else own))
     drawn, count = len(entries), sum(len(choice.labels) for choice in choices.values())
-    outages = [list(results.rows.outages) for results in runs.values()]
+    outages = [list(run.rows.outages) for run in runs.values()]
     if all(each == outages[0] for each in outages):
         entries += _shade_outages(ax, outages[0], max(ends))
     ax.set_xlim(0, max(ends))
@@ -127,16 +127,14 @@ def draw_series(
     add_legend(ax, entries, f"the largest {drawn} of {count}" * (drawn < count), True)
 
 
-def draw_study_series(
-    ax: Axes, study: StudyResults, name: str, component: str, window: float | str | None
-) -> None:
+def _first_runs(study: StudyResults) -> dict[str, Results]:
     firsts: dict[str, StoredRun] = {}
     for run in study.runs:
         firsts.setdefault(study.label(run), run)
     if not firsts:
         raise InputError("the study has no runs")
     check_curves(len(firsts), len(COLORS))
-    draw_series(ax, {label: run.load() for label, run in firsts.items()}, name, component, window)
+    return {label: run.load() for label, run in firsts.items()}
 
 
 def _end(results: Results, choice: Choice) -> float:
@@ -207,8 +205,13 @@ def _shade_outages(
     return [(shade, f"{names} down")]
 
 
-def _draw_cdf(ax: Axes, curves: dict[str, list[Choice]], name: str, log: str) -> None:
-    """Draw a curve for each label, of the values of all its choices together."""
+def draw_cdf(
+    ax: Axes, results: Results | StudyResults, name: str, component: str, log: str
+) -> None:
+    if isinstance(results, Results):
+        curves = _by_component(results, name, component)
+    else:
+        curves = _by_point(results, name, component)
     entries: list[tuple[Artist, str]] = []
     unit = ""
     for number, (label, choices) in enumerate(curves.items()):
@@ -237,18 +240,18 @@ def _draw_cdf(ax: Axes, curves: dict[str, list[Choice]], name: str, log: str) ->
         add_legend(ax, entries)
 
 
-def draw_run_cdf(ax: Axes, results: Results, name: str, component: str, log: str) -> None:
-    """Draw a curve a component, or one for all if they are many."""
+def _by_component(results: Results, name: str, component: str) -> dict[str, list[Choice]]:
+    """Return a curve a component, or one for all if they are many."""
     choice = _choose_values(results, name, component)
     curves = {
         path: [choice._replace(rows=choice.rows.filter(component=path))]
         for path in sorted({label[0] for label in choice.labels})
     }
-    _draw_cdf(ax, curves if len(curves) <= len(COLORS) else {"": [choice]}, name, log)
+    return curves if len(curves) <= len(COLORS) else {"": [choice]}
 
 
-def draw_study_cdf(ax: Axes, study: StudyResults, name: str, component: str, log: str) -> None:
-    """Draw a curve a point, of all its runs and components together."""
+def _by_point(study: StudyResults, name: str, component: str) -> dict[str, list[Choice]]:
+    """Return a curve a point, of all its runs and components together."""
     check_curves(len({study.point(run) for run in study.runs}))
     curves: dict[str, list[Choice]] = {}
     refusal = InputError("the study has no runs")
@@ -261,7 +264,7 @@ def draw_study_cdf(ax: Axes, study: StudyResults, name: str, component: str, log
             curves.setdefault(study.label(run), []).append(choice)
     if not curves:
         raise refusal
-    _draw_cdf(ax, curves, name, log)
+    return curves
 
 
 def _choose_values(results: Results, name: str, component: str) -> Choice:

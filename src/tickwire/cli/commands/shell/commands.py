@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import tickwire
@@ -189,6 +189,8 @@ class Commands:
         Call a method of components and show its result. An async one runs as a task."""
         components = self.paths.components(path)
         functions = [_method(component, method) for component in components]
+        for function in functions:
+            _check_arguments(function, arguments, keywords)
         self.sim.initialize()
         for component, function in zip(components, functions, strict=True):
             result = function(*map(literal, arguments), **keywords)
@@ -340,6 +342,16 @@ def _set(component: Component, name: str, value: Any, undo: ExitStack) -> None:
     old = getattr(component, name)
     setattr(component, name, value)
     undo.callback(setattr, component, name, old)
+
+
+def _check_arguments(
+    function: Callable[..., Any], arguments: tuple[str, ...], keywords: dict[str, Any]
+) -> None:
+    try:
+        with suppress(ValueError):  # a compiled method may not tell its signature
+            inspect.signature(function).bind(*arguments, **keywords)
+    except TypeError as error:
+        raise InputError(f"{function.__name__}{inspect.signature(function)}: {error}") from None
 
 
 def _method(component: Component, name: str) -> Callable[..., Any]:
