@@ -1,7 +1,6 @@
 """Compiles the hot modules with mypyc, if a C compiler and Python's headers are at hand."""
 
 import os
-import re
 import runpy
 import sys
 import sysconfig
@@ -37,32 +36,6 @@ SPEED_FLAGS = [
     "-fno-schedule-insns",
 ]
 
-# Changes to the C that mypyc writes, which is why its version is pinned.
-EDITS = [
-    # mypyc loses an exception of __init__ when compiled code calls a class that has a __new__.
-    (r"(char res = CPyPy_\w+__init__\(.*\? 0 : )-1;", r"\g<1>2;"),
-    # Number fields count as always set, which spares a check at each read and write of one.
-    (
-        r"    if \(unlikely\((\w+) == -113(?:\.0)?\) && !\(.*->bitmap\d* & \d+\)\) \{\n"
-        r".*undefined\"\);\n    \}\n(    \w+ = )\1 == -113(?:\.0)?;",
-        r"\g<2>0;",
-    ),
-    (r"    if \(unlikely\(.* == -113(?:\.0)?\)\) \{\n +\(\(.*->bitmap\d* \|= \d+;\n    \}\n", ""),
-    (r"(self->bitmap\d* = )0;", r"\1~0u;"),
-]
-# GCC need not work on code that runs only at import, or on an error.
-RUN_ONCE = (
-    r"(?m)^(?=(char CPyDef_\w+_top_level__|int CPyGlobalsInit|CPyDef_\w+_vtable_setup\w*)\(.*[^;]$)"
-)
-RARELY_CALLED = [
-    "CPy_AddTraceback",
-    "CPy_AttributeError",
-    "CPy_DecRef",
-    "CPy_TypeError",
-    "CPy_TypeErrorTraceback",
-]
-EDITED = "// Edited by setup.py\n"
-
 
 def can_build(*flags):
     with tempfile.TemporaryDirectory() as folder:
@@ -80,19 +53,6 @@ def can_build(*flags):
     return True
 
 
-def edit(source):
-    text = source.read_text(encoding="utf-8")
-    if text.startswith(EDITED):
-        return
-    for pattern, replacement in EDITS:
-        text = re.sub(pattern, replacement, text)
-    if sys.platform != "win32":
-        cold = [f"__typeof__({name}) {name} __attribute__((cold));" for name in RARELY_CALLED]
-        text = re.sub(RUN_ONCE, '__attribute__((optimize("O0"), noinline)) ', text)
-        text = "\n".join(["#include <CPy.h>", *cold, text])
-    source.write_text(EDITED + text, encoding="utf-8")
-
-
 def extensions():
     if os.environ.get("TICKWIRE_PURE") or not can_build():
         return []
@@ -102,8 +62,9 @@ def extensions():
     # Only the hot modules need checking here, and they use no library that mypy does not know.
     options = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     library, *shims = mypycify([*options, "--no-site-packages", *files], group_name="tickwire")
+    edit = runpy.run_path(str(ROOT / "scripts/generated_c.py"))["edit"]
     for source in library.sources:
-        edit(Path(source))
+        edit(Path(source), [Path(file) for file in files])
     if sys.platform != "win32":
         flags = EXACT_FLAGS + [flag for flag in SPEED_FLAGS if can_build("-Werror", flag)]
         library.extra_compile_args = [*library.extra_compile_args, *flags]

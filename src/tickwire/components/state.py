@@ -29,7 +29,7 @@ def set_fields(instance: Any, fields: dict[str, Any]) -> None:
 def speed_up_fields(instance: Any) -> None:
     """Python reads a subclass's fields faster from a plain dict than from the one that it made."""
     if type(instance).__dictoffset__ and instance.__dict__:
-        instance.__dict__ = dict(instance.__dict__)
+        instance.__dict__ = dict(instance.__dict__.items())  # a copy would be of the same kind
 
 
 def drop_field(instance: Any, name: str) -> None:
