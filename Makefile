@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: all demo test lint bench validate
+.PHONY: all demo test lint bench validate docs
 
 all: .venv/installed
 	@$(BIN)/python -c 'import sys, tickwire; sys.exit(not tickwire.compiled)' \
@@ -23,8 +23,14 @@ lint: .venv/with-dev
 bench: all .venv/with-bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-validate: all .venv/with-dev
-	for script in validation/$(or $(ONLY),*).py; do PYTHONPATH=benchmarks $(BIN)/python $$script || exit; done
+validate: all
+	for name in $(or $(ONLY),queues tcp wireless); do \
+		PYTHONPATH=benchmarks $(BIN)/python validation/$$name.py || exit; \
+	done
+
+docs: .venv/installed
+	$(BIN)/python scripts/parameter_reference.py > docs/parameters.md
+	$(BIN)/python validation/inet_types.py --page > docs/inet-types.md
 
 # pip only installs here: `all` compiles, once, with the mypy of this environment.
 .venv/installed: pyproject.toml

@@ -67,7 +67,7 @@ def opening(folder):
     tw.sweep(
         build, {"capacity": range(1, 101)}, repeats=STORED_RUNS // 100, until="10ms", output=folder
     )
-    seconds, (output, _, _) = wall_seconds(lambda: run_process(sys.executable, "-c", OPEN, folder))
+    seconds, (output, _) = wall_seconds(lambda: run_process(sys.executable, "-c", OPEN, folder))
     assert output.split() == [str(STORED_RUNS)] * 2
     return Row(
         f"Study: open {STORED_RUNS:,} runs", f"{seconds:.2f} s", "the limit, 2 s", 2 / seconds, 1

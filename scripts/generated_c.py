@@ -65,7 +65,10 @@ def _definitions(file):
             yield f"{prefix}___{node.name}", node
             for member in _public(node) if isinstance(node, ast.ClassDef) else ():
                 is_getter = "property" in map(ast.unparse, member.decorator_list)
-                yield f"{prefix}___{node.name}{'_get_' if is_getter else '___'}{member.name}", member
+                yield (
+                    f"{prefix}___{node.name}{'_get_' if is_getter else '___'}{member.name}",
+                    member,
+                )
 
 
 def _public(parent):

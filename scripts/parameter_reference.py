@@ -1,10 +1,7 @@
 """Prints docs/parameters.md from the models' own declarations. `make docs` runs it."""
 
-import ast
-import importlib.util
-from functools import cache
+import inspect
 from itertools import groupby
-from pathlib import Path
 
 import tickwire as tw
 from tickwire.components.model import Model
@@ -34,17 +31,8 @@ def area_of(model):
     return next(area for prefix, area in AREAS.items() if model.__module__.startswith(prefix))
 
 
-@cache
-def classes_in(module):
-    """Compiled classes have no docstrings, so read the source."""
-    package, _, name = module.rpartition(".")
-    folder = Path(importlib.util.find_spec(package).origin).parent
-    tree = ast.parse((folder / f"{name}.py").read_text(encoding="utf-8"))
-    return {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
-
-
 def summary(model):
-    docstring = ast.get_docstring(classes_in(model.__module__)[model.__name__]) or ""
+    docstring = inspect.cleandoc(model.__doc__ or "")
     return " ".join(docstring.split("\n\n")[0].split())
 
 

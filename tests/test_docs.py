@@ -60,3 +60,8 @@ def test_a_pages_examples_print_what_it_says(page, tmp_path):
 def test_a_pages_links_lead_somewhere(page):
     targets = LINK.findall(FENCE.sub("", page.read_text(encoding="utf-8")))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_parameter_reference_is_what_make_docs_writes():
+    page = python(ROOT / "scripts" / "parameter_reference.py", PYTHONUTF8="1").stdout
+    assert page == (ROOT / "docs" / "parameters.md").read_text(encoding="utf-8")

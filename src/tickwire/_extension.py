@@ -57,7 +57,7 @@ def warn_if_slow() -> None:
     if why_uncompiled() and not os.environ.get("TICKWIRE_PURE"):
         warnings.warn(
             f"tickwire runs uncompiled, as {why_uncompiled()}. The results are the same, but it "
-            "is some 30 times slower. Install it again with a compiler at hand.",
+            "is some 40 times slower. Install it again with a compiler at hand.",
             RuntimeWarning,
             stacklevel=4,
         )

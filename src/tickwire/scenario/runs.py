@@ -1,15 +1,14 @@
 """A config of an ini file, and its runs."""
 
-import gc
 import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
 
+from tickwire.kernel.collector import collector_paused
 from tickwire.kernel.errors import InputError, Place
 from tickwire.kernel.time import TimeScale
 from tickwire.net.network import Network
@@ -181,7 +180,7 @@ class Run:
         `inspect` is handed the builder before it begins, and so also if the run is refused.
         """
         try:
-            with _collector_paused():
+            with collector_paused():
                 return self._build(seed, inspect)
         except InputError as error:
             is_incomplete = any(isinstance(each, MissingValue) for each in each_of(error))
@@ -301,15 +300,3 @@ class Run:
 
 def _as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A build makes almost no garbage, and collections would make its time grow too fast."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
