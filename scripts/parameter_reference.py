@@ -40,6 +40,8 @@ def default_of(param):
     if param.required:
         return "required"
     value = param.default
+    if isinstance(value, float) and value.is_integer():  # as compiled code may hold it
+        value = int(value)
     return f"`{value.__name__ if isinstance(value, type) else repr(value)}`"
 
 

@@ -16,6 +16,16 @@ import sys, test_determinism, tickwire
 results = test_determinism.noisy_network().run(until=3)
 print(tickwire.compiled, results.fingerprint, results.rows.flows, results.rows.scalars)
 """
+EXAMPLES = """
+import runpy
+for file, until in [
+    ("congestion_controls", 1), ("manet", 3), ("link_state", 5), ("sensor_lifetime", 5),
+    ("rounds/data_mule", 50), ("components/mmc", 50),
+]:
+    results = runpy.run_path(f"examples/{file}.py")["build"](seed=1).run(until=until)
+    assert results.event_count > 20, file
+    print(results.fingerprint, results.rows.flows, results.rows.scalars)
+"""
 
 
 class Chatter(tw.Application):
@@ -56,6 +66,12 @@ def test_compiling_and_the_hash_seed_change_nothing():
     from_source = run_elsewhere(PYTHONHASHSEED="2", TICKWIRE_PURE="1")
     assert (as_built[0], from_source[0]) == (str(tw.compiled), "False")
     assert as_built[1] == from_source[1]
+
+
+def test_compiling_changes_nothing_in_tcp_radios_rounds_or_tasks():
+    as_built, from_source = (python("-c", EXAMPLES, cwd=ROOT, TICKWIRE_PURE=p) for p in ("", "1"))
+    assert as_built.returncode == 0, as_built.stderr
+    assert as_built.stdout == from_source.stdout
 
 
 def test_another_seed_gives_another_run():

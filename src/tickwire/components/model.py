@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.param import REQUIRED, Param
-from tickwire.components.state import fields_of, set_fields
+from tickwire.components.state import Subclassable, set_fields
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
 
 _TABLES: Final[dict[type, dict[str, Param]]] = {}
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class Model:
+class Model(Subclassable):
     """Takes its parameters as keywords, and holds each in the attribute of the same name.
 
     A subclass declares one with `rate = Param("1Mbps", "bps", "what it means")`, and changes an
@@ -46,13 +46,6 @@ class Model:
 
     def _label(self) -> str:
         return type(self).__name__
-
-    # The state that mypyc would pickle lacks the fields of a user's subclass.
-    def __getstate__(self) -> dict[str, Any]:
-        return fields_of(self)
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        set_fields(self, fields)
 
 
 def declarations_of(model: type) -> dict[str, Param]:

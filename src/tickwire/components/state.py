@@ -2,8 +2,21 @@
 
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 _DECLARED: Final[dict[type, list[str]]] = {}
 _ABSENT: Final = object()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Subclassable:
+    """Pickles all fields. The state that mypyc would pickle lacks an uncompiled subclass's."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        set_fields(self, fields)
 
 
 def blank(cls: Any, *_pickled_first: object) -> Any:

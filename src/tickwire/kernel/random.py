@@ -202,7 +202,7 @@ class RandomStream(Constructible):
 
     def poisson(self, mean: float) -> i64:
         if not 0.0 <= mean < 1e18:
-            raise _refuse("poisson needs a mean of 0 or more", mean)
+            raise _refuse("poisson needs a mean from 0 to below 1e18", mean)
         count: i64 = 0
         # The time of the n-th arrival of a unit-rate process settles n arrivals at once.
         while mean > 32.0:

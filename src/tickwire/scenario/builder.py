@@ -69,9 +69,10 @@ class Builder:
         for action, arguments in self._later:
             with problems:
                 action(*arguments)
+        known = self.net.sim.places
         for made, places in self.placed:
             if path := getattr(made, "path", ""):
-                self.net.sim.places.update({(path, name): at for name, at in places.items()})
+                known[path] = known[path] | places if path in known else places
 
     def build_for_later(self, top: Module) -> list[Part]:
         """Build the nodes of a module that a script creates, and leave them out of the network."""

@@ -73,7 +73,7 @@ class Simulation:
         """The networks and topologies that use it."""
         self._origin: Origin | None = None
         self._initial_extent: tuple[int, int] | None = None
-        self.places: dict[tuple[str, str], Place] = {}
+        self.places: dict[str, dict[str, Place]] = {}
         """By component and parameter, the line of a scenario that set it."""
         self._scalars = scalars
         self.series_store = SeriesStore()
@@ -372,7 +372,7 @@ class Simulation:
         except Exception as error:
             self._reason = f"the model raised {type(error).__name__}"
             if isinstance(error, ParameterError):
-                place = self.places.get((error.component, error.parameter))
+                place = self.places.get(error.component, {}).get(error.parameter)
                 if place is not None:
                     error.written_at(place)
             raise

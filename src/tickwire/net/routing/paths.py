@@ -14,6 +14,7 @@ from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.component import Component
+from tickwire.components.state import Subclassable
 from tickwire.kernel.constructible import Constructible
 from tickwire.net.address import Address
 from tickwire.net.interface import Interface
@@ -27,7 +28,7 @@ _TOLERANCE: Final = 1e-12  # sums that differ by less are equal: 1ms + 2ms is 3m
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class Costs:
+class Costs(Subclassable):
     """What each step of a path costs. No path takes a step that costs infinitely much."""
 
     def __init__(self, metric: str) -> None:

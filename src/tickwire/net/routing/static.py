@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import mypyc_attr
 
+from tickwire.components.state import Subclassable
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import Address, Prefix
 from tickwire.net.interface import Interface
@@ -20,7 +21,7 @@ DEFAULT_ROUTE: Final = Prefix(0, 0)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class StaticRoutes:
+class StaticRoutes(Subclassable):
     """Routes that follow the wiring, whatever is down or cut. With no metric there are none.
 
     A host that runs a routing protocol gets none either.

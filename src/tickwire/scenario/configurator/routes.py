@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, Final, NamedTuple
 
 from tickwire.components.component import Component
-from tickwire.components.state import fields_of, set_fields
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import Address
 from tickwire.net.host import Host
@@ -29,13 +28,6 @@ class _ChosenCosts(Costs):
         super().__init__(metric)
         self.nodes: list[tuple[Names, float | None]] = []
         self.links: list[tuple[Names, float | None]] = []
-
-    # The state that the compiled base would pickle lacks the fields above.
-    def __getstate__(self) -> dict[str, Any]:
-        return fields_of(self)
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        set_fields(self, fields)
 
     def of_link(self, sender: Interface, receiver: Interface) -> float:
         for names, chosen in self.links:
@@ -93,13 +85,6 @@ class InetRoutes(StaticRoutes):
         }
         self.unrouted: set[Host] = set()
         self.unconnected: set[Host] = set()  # these have no routes to their own subnets
-
-    # The state that the compiled base would pickle lacks the fields above.
-    def __getstate__(self) -> dict[str, Any]:
-        return fields_of(self)
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        set_fields(self, fields)
 
     def serves(self, host: Host) -> bool:
         return bool(self.autoroutes) and host not in self.unrouted

@@ -122,7 +122,7 @@ class Faults:
             hint = f'It starts with {{"format": "{FORMAT}", "version": {FORMAT_VERSION}}}'
             raise InputError("this is not a fault schedule", place, hint)
         if heading.get("version") != FORMAT_VERSION:
-            problem = f"this release reads version {FORMAT_VERSION}, not {heading.get('version')}"
+            problem = f"this release reads version {FORMAT_VERSION}, not {heading.get('version')!r}"
             raise InputError(problem, place, "Upgrade tickwire")
         _check_fields(heading, _HEADING_FIELDS, place)
         steps = [_step(line, place) for place, line in lines]
