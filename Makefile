@@ -7,6 +7,7 @@ BIN := .venv/bin
 all: .venv/installed
 	@$(BIN)/python -c 'import sys, tickwire; sys.exit(not tickwire.compiled)' \
 		|| $(BIN)/python setup.py --quiet build_ext --inplace
+	@$(BIN)/python -m compileall -q src
 
 demo: all
 	$(BIN)/tickwire run examples/echo/omnetpp.ini -c Echo --overwrite

@@ -39,6 +39,13 @@ class Mobile(Gossip):
             self.send_all("news")
 
 
+class Watchful(Mobile):
+    """With such a hook, links are found at each move and not only for a broadcast."""
+
+    def on_link_added(self, link):
+        pass
+
+
 def build(node_class, count, refresh="event"):
     """Place the nodes so that each has about ten neighbours."""
     side, chance = math.sqrt(1000 * math.pi * count), random.Random(1)
@@ -74,8 +81,8 @@ def gossip(count, rounds, repeats=3):
     return {"rate": degrees * rounds / seconds, "set_up": set_up, "bytes": memory / count}
 
 
-def mobile(count, rounds, refresh, repeats=3):
-    topology = build(Mobile, count, refresh)
+def mobile(count, rounds, refresh, is_watchful=False, repeats=3):
+    topology = build(Watchful if is_watchful else Mobile, count, refresh)
     topology.run(rounds=1)
     seconds = fastest_run(topology, rounds, repeats)
     checked_degrees(topology)
@@ -106,6 +113,9 @@ def rows():
         name = f"Mobile, {refresh} refresh"
         yield beside_simpy(f"{name}, 1,000 nodes", small["rate"], "moves", 0.75)
         yield beside_simpy(f"{name}, 100,000 nodes", large["rate"], "moves", 0.75)
+    for count, rounds in (1000, 500), (100_000, 10):
+        rate = apart("mobile", count, rounds, "event", True)["rate"]
+        yield beside_simpy(f"Mobile with a link hook, {count:,} nodes", rate, "moves", None)
 
 
 if __name__ == "__main__":

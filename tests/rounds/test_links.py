@@ -67,7 +67,7 @@ RULES = {
 }
 
 
-def disturb(topology, wires, chance):
+def disturb(topology, wires, chance, kind=Witness):
     def anywhere():
         return chance.randint(-5, SIDE + 5), chance.randint(-5, SIDE + 5), chance.choice([0, 0, 4])
 
@@ -75,7 +75,7 @@ def disturb(topology, wires, chance):
         return chance.choice([0, 3, 5, 13, 13, 25, 25, 200, math.inf])
 
     if len(topology.nodes) < 12:
-        node = Witness(communication_range=any_range(), sensing_range=chance.choice([0, 13]))
+        node = kind(communication_range=any_range(), sensing_range=chance.choice([0, 13]))
         topology.add_node(node, *anywhere())
         return
     node, other = chance.sample(topology.nodes, 2)
@@ -103,6 +103,37 @@ def disturb(topology, wires, chance):
             node.move_to(other.x + 3, other.y + 4, other.z)
         case _:
             node.move_to(*anywhere())
+
+
+@pytest.mark.parametrize("refresh", ["event", "clock"])
+@pytest.mark.parametrize("rule", ["ranges", "toroidal"])
+def test_links_that_nobody_watches_are_the_same_whenever_they_are_read(rule, refresh):
+    def history(kind):
+        topology = tw.Topology(width=SIDE, height=SIDE, refresh=refresh, link_rule=RULES[rule][0]())
+        chance, wires, seen = random.Random(rule + refresh), set(), []
+        for step in range(1500):
+            disturb(topology, wires, chance, kind)
+            if chance.random() < 0.3:
+                topology.step()
+            if chance.random() < 0.1:
+                seen.append(sorted(map(ids, topology.directed_links)))
+            if step == 700:
+                topology = pickle.loads(pickle.dumps(topology))
+        return seen
+
+    assert history(tw.Node) == history(Witness)
+
+
+@pytest.mark.parametrize("refresh", ["event", "clock"])
+def test_a_late_listener_hears_only_of_later_changes(refresh):
+    topology, heard = tw.Topology(communication_range=10, refresh=refresh), []
+    a, b, c = (topology.add_node(tw.Node(), x, 0) for x in (0, 100, 200))
+    b.move_to(5, 0)
+    topology.step()
+    topology.add_listener("link_added", lambda link: heard.append(ids(link)))
+    c.move_to(14, 0)
+    topology.step()
+    assert heard == [(b.id, c.id)] and a.neighbors == [b]
 
 
 @pytest.mark.parametrize("refresh", ["event", "clock"])

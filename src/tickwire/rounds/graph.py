@@ -59,7 +59,8 @@ class Graph:
         self.removals += 1
 
     def moved(self, node: Node) -> None:
-        self.links.move(node)
+        if not self.is_deferred:
+            self.links.move(node)
         if self.sensing is not None:
             self.sensing.move(node)
         self.refresh(node)
@@ -125,6 +126,8 @@ class Graph:
         stale, self._stale = [node for node in self._stale if not node._is_removed], []
         for node in stale:
             node._is_stale = False
+            self.links.move(node)
+        for node in stale:
             self.links.refresh(node)
         if self.sensing is not None:
             for node in stale:

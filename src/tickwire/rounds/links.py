@@ -30,10 +30,13 @@ if TYPE_CHECKING:
 
 @mypyc_attr(serializable=True)
 class Links:
-    """A direction of a pair is linked if it is wired, or in range, or both. That is one link."""
+    """A direction of a pair is linked if it is wired, or in range, or both. That is one link.
+
+    While nobody would notice a link come or go, a node's links are found only when some are read.
+    """
 
     def __init__(self, nodes: list[Node], notices: Notices) -> None:
-        self.pairs: Adjacency = Adjacency()
+        self._pairs: Adjacency = Adjacency()
         self.data: dict[tuple[int, int, bool], dict[str, Any]] = {}
         self.losses: i64 = 0  # of directed links, ever
         self.rule: Any = None
@@ -42,9 +45,25 @@ class Links:
         self._grid: Grid = Grid()
         self._asks_rule: bool = False
         self._torus: tuple[float, float] | None = None
+        self._behind: list[Node] = []
+
+    @property
+    def pairs(self) -> Adjacency:
+        self.catch_up()
+        return self._pairs
+
+    def catch_up(self) -> None:
+        """Do the refreshes that were put off. They happened unwatched, so nobody is told."""
+        if self._behind:
+            behind, self._behind = self._behind, []
+            for node in behind:
+                node._is_behind = False
+                for entry in self._changes(node):
+                    self._write(node._slot, entry >> ENTRY_BITS, entry & FLAGS)
 
     def start_over(self, rule: Any, width: float, height: float) -> None:
         """Take a new rule or area. Every node must be tuned and refreshed after this."""
+        self.catch_up()
         self.rule, self._grid = rule, Grid()
         self._asks_rule = rule is not None and type(rule).allows is not LinkRule.allows
         self._torus = (width, height) if rule is not None and rule.wraps else None
@@ -65,16 +84,20 @@ class Links:
             node._is_on_air = True
 
     def move(self, node: Node) -> None:
+        if self._is_watched():
+            self.catch_up()
         if node._is_on_air:
             x, y = self._place_of(node)
             self._grid.move(node._slot, x, y, node._z)
 
     def refresh(self, node: Node) -> None:
-        found = self._in_reach(node._slot) if node._is_on_air else vec[i64]()
-        if self._asks_rule:
-            found = self._allowed(node, found)
-        for entry in self.pairs.changes(node._slot, found):
-            self._change(node._slot, entry >> ENTRY_BITS, entry & FLAGS)
+        if self._is_watched():
+            self.catch_up()
+            for entry in self._changes(node):
+                self._change(node._slot, entry >> ENTRY_BITS, entry & FLAGS)
+        elif not node._is_behind:
+            node._is_behind = True
+            self._behind.append(node)
 
     def remove(self, node: Node) -> None:
         self._take_off_air(node)
@@ -128,13 +151,27 @@ class Links:
             return Link(self, other, node, True, flags >> 1)
         return Link(self, node, other, ways == OUT, flags)
 
-    def _change(self, slot: i64, other: i64, flags: i64) -> None:
-        old_flags = self.pairs.flags(slot, other)
-        self.pairs.set_flags(slot, other, flags)
-        old, new = directions(old_flags), directions(flags)
-        if old & ~new:
+    def _is_watched(self) -> bool:
+        return self._notices.wants_links or self._asks_rule or len(self.data) > 0
+
+    def _changes(self, node: Node) -> vec[i64]:
+        found = self._in_reach(node._slot) if node._is_on_air else vec[i64]()
+        if self._asks_rule:
+            found = self._allowed(node, found)
+        return self._pairs.changes(node._slot, found)
+
+    def _write(self, slot: i64, other: i64, flags: i64) -> i64:
+        """Set a pair's flags, and return the old ones."""
+        old_flags = self._pairs.flags(slot, other)
+        self._pairs.set_flags(slot, other, flags)
+        if directions(old_flags) & ~directions(flags):
             self.losses += 1
-        if self._notices.wants_links or self.data:
+        return old_flags
+
+    def _change(self, slot: i64, other: i64, flags: i64) -> None:
+        old_flags = self._write(slot, other, flags)
+        if self._is_watched():
+            old, new = directions(old_flags), directions(flags)
             node, peer = self._nodes[slot], self._nodes[other]
             for way in (OUT, IN):
                 if (old ^ new) & way:
@@ -156,6 +193,7 @@ class Links:
         self._notices.for_listeners(event, (link,))
 
     def _take_off_air(self, node: Node) -> None:
+        self.catch_up()
         if node._is_on_air:
             self._grid.remove(node._slot)
             node._is_on_air = False

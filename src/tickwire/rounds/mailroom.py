@@ -13,6 +13,9 @@ from tickwire.rounds.message import Message
 if TYPE_CHECKING:
     from tickwire.rounds.node import Node
 
+BATCH: Final = 32
+"""So many are fetched ahead, so that the processor waits for their memory together."""
+
 _SLOT_BITS: Final = 32
 _SLOT_MASK: Final = 2**32 - 1
 _SPARSE: Final = 32  # with fewer than one slot in this many to serve, sort and do not scan
@@ -74,6 +77,12 @@ class Mailroom:
 
     def message(self, at: i64) -> Message:
         return self.messages[self._sorted[at]]
+
+    def fetch(self, start: i64) -> i64:
+        total: i64 = 0
+        for at in range(start, min(start + BATCH, self._count)):
+            total += 1 if self.message(at)._seal is None else 0
+        return total
 
     def mail(self, start: i64, end: i64) -> list[Message]:
         return [self.message(at) for at in range(start, end)]

@@ -79,7 +79,8 @@ class Node(Component):
         self._is_placed: bool = False
         self._is_waiting: bool = False  # for its first start
         self._is_on_air: bool = False
-        self._is_stale: bool = False
+        self._is_stale: bool = False  # until the round's refresh
+        self._is_behind: bool = False  # until links are read
         super().__init__(**parameters)
 
     # Hooks, beside on_start, on_shutdown and on_crash

@@ -12,11 +12,11 @@ from tickwire.components.ownership import seal_for
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
-from tickwire.rounds.adjacency import OUT
+from tickwire.rounds.adjacency import OUT, Adjacency
 from tickwire.rounds.engines import Carrier
 from tickwire.rounds.graph import Graph
 from tickwire.rounds.hooks import call_with
-from tickwire.rounds.mailroom import Mailroom
+from tickwire.rounds.mailroom import BATCH, Mailroom
 from tickwire.rounds.message import Flight, Message
 
 if TYPE_CHECKING:
@@ -143,7 +143,10 @@ class Post:
         messages, self._collected = self._collected, []
         is_carried, links = isinstance(self.engine, Carrier), self._graph.links
         is_plain = self._fixed_delay == 1 and self._loss == 0.0 and not is_carried
-        for message in messages:
+        for at in range(i64(len(messages))):
+            if at % BATCH == 0:
+                _fetch_senders(messages[at : at + BATCH], links.pairs)
+            message = messages[at]
             sender, destination = message._sender, message._destination
             self.digest = (self.digest * 1_000_003 + message._sender_slot + 1) & 0xFFFFFFFF
             if destination is not None:
@@ -209,6 +212,7 @@ class Post:
                 else self._has_link(message, receiver)
             ):
                 self._mailroom.add(message, receiver._slot)
+        self._graph.links.catch_up()
         if checks_continuity and self._losses_checked != self._graph.links.losses:
             self._losses_checked = self._graph.links.losses
             for due in sorted(self._flights):
@@ -237,6 +241,8 @@ class Post:
         is_counted = self._world.recorder.is_recording()
         self.digest = (self.digest * 1_000_003 + receiver._slot + receiver._mail_end) & 0xFFFFFFFF
         for at in range(receiver._mail_start, receiver._mail_end):
+            if at % BATCH == 0:
+                self._mailroom.fetch(at)
             message = self._mailroom.message(at)
             receiver._mail_read += 1
             if graph.removals != removals and not self._has_ends(message, receiver):
@@ -277,6 +283,14 @@ class Post:
     def _drop(self, place: Node, reason: str) -> None:
         self.in_flight -= 1
         self._world.ledger.count_drop(place._scope.path, reason)
+
+
+def _fetch_senders(messages: list[Message], pairs: Adjacency) -> i64:
+    total: i64 = 0
+    for message in messages:
+        row = pairs.rows[message._sender_slot]
+        total += message._sender._messages_sent + (row[-1] if len(row) else 0)
+    return total
 
 
 def _checked_delay(engine: object, delay: Any) -> i64:

@@ -9,10 +9,10 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel.random import RandomStream
 from tickwire.rounds.hooks import Hooks, Notices, call
+from tickwire.rounds.mailroom import BATCH
 from tickwire.rounds.node import Node
 
 _TURNS: Final = ("pre_clock", "on_clock", "post_clock")
-_BATCH: Final = 32
 
 
 @mypyc_attr(serializable=True)
@@ -52,8 +52,8 @@ class Roster:
     def clock_due_in_random_order(self, rounds_begun: i64) -> None:
         due = [node for node in self._takers["on_clock"].values() if _is_due(node, rounds_begun)]
         order = self._permutation(len(due))
-        for start in range(0, len(order), _BATCH):
-            batch = [due[index] for index in order[start : start + _BATCH]]
+        for start in range(0, len(order), BATCH):
+            batch = [due[index] for index in order[start : start + BATCH]]
             _fetch(batch)
             for node in batch:
                 if _is_running(node) and node._hooks is not None:
@@ -69,7 +69,6 @@ class Roster:
 
 
 def _fetch(nodes: list[Node]) -> i64:
-    """Read from each, so that the processor waits for their memory together and not in turn."""
     total: i64 = 0
     for node in nodes:
         total += node._slot + (1 if node._scope.held is None else 0)
