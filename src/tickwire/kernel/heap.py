@@ -9,16 +9,17 @@ from tickwire.kernel.event import NO_SLOT, NOT_PENDING, Event
 from tickwire.kernel.line import IN_LINE, EventLine
 from tickwire.kernel.time import NEVER
 
-_FIRST_CAPACITY: Final = 64
+_FIRST_FAMILIES: Final = 16  # of four children each
 
 
 class EventHeap:
     """Holds pending events. Cancelling an event or putting it off costs no heap operation.
 
     Position i of the heap is a time at `_keys[2i]` and a slot at `_keys[2i + 1]`. The slot indexes
-    `_events` and `_orders`, so sifting moves no objects. Positions past the heap's end hold the
-    free slots. After `pop` the root stays vacant, as the next `push` can then take its place with
-    one sift instead of two. Events that come in order stay out of the heap, in `_line`.
+    `_events` and `_orders`, so sifting moves no objects. Positions past the heap's end hold NEVER
+    and the free slots, so a parent always has four children. After `pop` the root stays vacant, as
+    the next `push` can then take its place with one sift instead of two. Events that come in order
+    stay out of the heap, in `_line`.
     """
 
     def __init__(self) -> None:
@@ -134,9 +135,9 @@ class EventHeap:
         self._root_is_vacant = False
         self._size -= 1
         keys, last = self._keys, 2 * self._size
+        due, slot = keys[last], keys[last + 1]
+        keys[last], keys[last + 1] = NEVER, keys[1]
         if last:
-            due, slot = keys[last], keys[last + 1]
-            keys[last + 1] = keys[1]
             self._sift_down(0, due, slot)
 
     def _sift_up(self, position: i64, due: i64, slot: i64) -> None:
@@ -155,19 +156,16 @@ class EventHeap:
     def _sift_down(self, position: i64, due: i64, slot: i64) -> None:
         keys, end = self._keys, 2 * self._size
         here = 2 * position
-        while 4 * here + 2 < end:
-            best = 4 * here + 2
-            best_due = keys[best]
-            child, stop = best + 2, min(best + 8, end)
-            while child < stop:
-                child_due = keys[child]
-                if child_due == best_due and self._is_first(keys[child + 1], keys[best + 1]):
-                    best = child
-                # Arithmetic instead of a branch, which the processor could not predict.
-                is_earlier = (child_due - best_due) >> 63
-                best += (child - best) & is_earlier
-                best_due += (child_due - best_due) & is_earlier
-                child += 2
+        while 0 < (first := 4 * here + 2) < end:
+            # A tournament by masks instead of branches, which the processor could not predict.
+            a, b, c, d = keys[first], keys[first + 2], keys[first + 4], keys[first + 6]
+            b_wins, d_wins = (b - a) >> 63, (d - c) >> 63
+            left, right = a + ((b - a) & b_wins), c + ((d - c) & d_wins)
+            right_wins = (right - left) >> 63
+            best_due = left + ((right - left) & right_wins)
+            best = first + (b_wins & ~right_wins & 2) + ((d_wins & 2) + 4 & right_wins)
+            if a == b or c == d or left == right:
+                best = self._break_tie(best, first)
             best_slot = keys[best + 1]
             if due < best_due or (due == best_due and self._is_first(slot, best_slot)):
                 break
@@ -176,6 +174,13 @@ class EventHeap:
             here = best
         keys[here] = due
         keys[here + 1] = slot
+
+    def _break_tie(self, best: i64, first: i64) -> i64:
+        keys = self._keys
+        for child in range(first, first + 8, 2):
+            if keys[child] == keys[best] and self._is_first(keys[child + 1], keys[best + 1]):
+                best = child
+        return best
 
     def _is_first(self, slot: i64, other: i64) -> bool:
         return self._orders[slot] < self._orders[other]
@@ -186,6 +191,7 @@ class EventHeap:
         for position in range(self._size):
             due, slot = self._keys[2 * position], self._keys[2 * position + 1]
             event = self._events[slot]
+            self._keys[2 * position] = NEVER
             if event is not None and event.pending:
                 self._keys[2 * position + 1] = self._keys[2 * kept + 1]
                 self._sift_up(kept, due, slot)
@@ -194,8 +200,9 @@ class EventHeap:
                 self._events[slot] = None
                 event.slot, event.life = NO_SLOT, NOT_PENDING
         self._size = kept
-        for slot in range(len(self._orders), max(2 * kept, i64(_FIRST_CAPACITY))):
-            self._keys = append(append(self._keys, 0), slot)
+        families = max(kept // 2, i64(_FIRST_FAMILIES))
+        for slot in range(len(self._orders), 1 + 4 * families):
+            self._keys = append(append(self._keys, NEVER), slot)
             self._orders = append(self._orders, 0)
             self._events = append(self._events, None)
 

@@ -79,9 +79,10 @@ class Mailroom:
         return self.messages[self._sorted[at]]
 
     def fetch(self, start: i64) -> i64:
+        messages, ordered = self.messages, self._sorted
         total: i64 = 0
         for at in range(start, min(start + BATCH, self._count)):
-            total += 1 if self.message(at)._seal is None else 0
+            total += messages[ordered[at]]._sender_slot
         return total
 
     def mail(self, start: i64, end: i64) -> list[Message]:

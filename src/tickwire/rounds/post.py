@@ -144,8 +144,8 @@ class Post:
         is_carried, links = isinstance(self.engine, Carrier), self._graph.links
         is_plain = self._fixed_delay == 1 and self._loss == 0.0 and not is_carried
         for at in range(i64(len(messages))):
-            if at % BATCH == 0:
-                _fetch_senders(messages[at : at + BATCH], links.pairs)
+            if at & (BATCH - 1) == 0:
+                _fetch_senders(messages, at, links.pairs)
             message = messages[at]
             sender, destination = message._sender, message._destination
             self.digest = (self.digest * 1_000_003 + message._sender_slot + 1) & 0xFFFFFFFF
@@ -237,20 +237,20 @@ class Post:
     def _serve(self, receiver: Node, removals: i64) -> None:
         graph, ledger, hooks = self._graph, self._world.ledger, receiver._hooks
         assert hooks is not None
-        hook = hooks.on_message
+        hook, mailroom, notices = hooks.on_message, self._mailroom, graph.notices
         is_counted = self._world.recorder.is_recording()
         self.digest = (self.digest * 1_000_003 + receiver._slot + receiver._mail_end) & 0xFFFFFFFF
         for at in range(receiver._mail_start, receiver._mail_end):
-            if at % BATCH == 0:
-                self._mailroom.fetch(at)
-            message = self._mailroom.message(at)
+            if at & (BATCH - 1) == 0:
+                mailroom.fetch(at)
+            message = mailroom.message(at)
             receiver._mail_read += 1
             if graph.removals != removals and not self._has_ends(message, receiver):
-                self._mailroom.strike(receiver)
+                mailroom.strike(receiver)
                 continue
             if not receiver._is_up:
                 self._fail(message, receiver, NODE_DOWN)
-                self._mailroom.strike(receiver)
+                mailroom.strike(receiver)
                 continue
             self.in_flight -= 1
             ledger.consumed += 1
@@ -261,9 +261,9 @@ class Post:
                 message._seal.check()
             if hook is not None:
                 call_with(receiver, "on_message", hook, message)
-            if graph.notices.wants_messages:
-                graph.notices.for_listeners("message", (message, receiver))
-                graph.notices.tell()
+            if notices.wants_messages:
+                notices.for_listeners("message", (message, receiver))
+                notices.tell()
 
     def _empty_mailboxes(self) -> None:
         for node in self._receivers:
@@ -285,9 +285,10 @@ class Post:
         self._world.ledger.count_drop(place._scope.path, reason)
 
 
-def _fetch_senders(messages: list[Message], pairs: Adjacency) -> i64:
+def _fetch_senders(messages: list[Message], start: i64, pairs: Adjacency) -> i64:
     total: i64 = 0
-    for message in messages:
+    for at in range(start, min(start + BATCH, i64(len(messages)))):
+        message = messages[at]
         row = pairs.rows[message._sender_slot]
         total += message._sender._messages_sent + (row[-1] if len(row) else 0)
     return total
