@@ -156,7 +156,7 @@ class EventHeap:
     def _sift_down(self, position: i64, due: i64, slot: i64) -> None:
         keys, end = self._keys, 2 * self._size
         here = 2 * position
-        while 0 < (first := 4 * here + 2) < end:
+        while 0 < (first := 4 * here + 2) < end:  # `0 <` spares the checks of a negative index
             # A tournament by masks instead of branches, which the processor could not predict.
             a, b, c, d = keys[first], keys[first + 2], keys[first + 4], keys[first + 6]
             b_wins, d_wins = (b - a) >> 63, (d - c) >> 63
