@@ -85,10 +85,16 @@ def test_gauss_markov_speeds_have_their_mean_spread_and_memory():
     assert statistics.correlation(speeds[1:], speeds[:-1]) == pytest.approx(0.7, abs=0.03)
 
 
+def test_an_area_to_draw_places_in_begins_at_the_origin_unless_told():
+    far_sides = {"constraint_area_max_x": 100, "constraint_area_max_y": 100}
+    short, whole = (begun(tw.RandomWaypointMobility(speed=9, **area)) for area in (far_sides, BOX))
+    assert short.position(60.0) == whole.position(60.0)
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: tw.RandomWaypointMobility(**ORIGIN), "constraint_area_min_x: needs a value"),
+        (lambda: tw.RandomWaypointMobility(**ORIGIN), "constraint_area_max_x: needs a value"),
         (lambda: tw.LinearMobility(initial_x=101, **BOX), "outside the area"),
         (lambda: tw.LinearMobility(**BOX | {"constraint_area_max_y": -1}), "max_y: must be 0m"),
         (lambda: tw.RandomWalkMobility(change_interval=0, **BOX), "legs take no time"),

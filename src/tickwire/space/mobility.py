@@ -128,9 +128,12 @@ class Mobility(Model):
             return self.random.uniform(low, high)
         if axis == "z":
             return min(max(self.z, low), high)
+        if 0.0 <= high < math.inf:  # an area with only its far sides given begins at the origin
+            setattr(self, f"constraint_area_min_{axis}", 0.0)
+            return self.random.uniform(0.0, high)
         raise ParameterError(
             self._label(),
-            f"constraint_area_{'max' if math.isfinite(low) else 'min'}_{axis}",
+            f"constraint_area_{'min' if math.isfinite(high) else 'max'}_{axis}",
             "needs a value, as a position is to be drawn in the area",
         )
 
