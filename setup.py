@@ -11,7 +11,6 @@ from setuptools import setup
 from setuptools._distutils.ccompiler import new_compiler
 from setuptools._distutils.sysconfig import customize_compiler
 from setuptools.command.build_ext import build_ext
-from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 ROOT = Path(__file__).resolve().parent
 EXTENSION = runpy.run_path(str(ROOT / "src/tickwire/_extension.py"))
@@ -48,7 +47,7 @@ def can_build(*flags):
             objects = compiler.compile([str(probe)], folder, None, include, extra_postargs=flags)
             if flags:
                 compiler.link_shared_object(objects, "probe.so", folder, extra_postargs=flags)
-        except (CCompilerError, ExecError, PlatformError, OSError):
+        except Exception:  # setuptools has two copies of each of its errors, and raises either
             return False
     return True
 

@@ -203,7 +203,7 @@ def test_each_node_draws_a_start_of_its_own(project):
         ("", field(node="WirelessHost"), "finds no access point"),
         ("", disk(), "does not work on a UnitDiskRadioMedium"),
         ('**.radioMediumModule = "air"', field(), "there is no radio medium 'air'"),
-        ("**.initFromDisplayString = false", field(), "constraintAreaMinX: needs a value"),
+        ("**.initFromDisplayString = false", field(), "constraintAreaMaxX: needs a value"),
         (
             '**.numWlanInterfaces = 2\n**.mobility.typename = "LinearMobility"',
             field(),
