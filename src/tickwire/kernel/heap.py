@@ -10,6 +10,19 @@ from tickwire.kernel.line import IN_LINE, EventLine
 from tickwire.kernel.time import NEVER
 
 _FIRST_FAMILIES: Final = 16  # of four children each
+_LAST_ORDER: Final[i64] = 2**62
+
+
+def _least(a: i64, b: i64, c: i64, d: i64) -> tuple[i64, i64, bool]:
+    """Return twice the index of the least, its value, and whether another may equal it.
+
+    It uses masks instead of branches, which the processor could not predict.
+    """
+    b_wins, d_wins = (b - a) >> 63, (d - c) >> 63
+    left, right = a + ((b - a) & b_wins), c + ((d - c) & d_wins)
+    right_wins = (right - left) >> 63
+    offset = (b_wins & ~right_wins & 2) + ((d_wins & 2) + 4 & right_wins)
+    return offset, left + ((right - left) & right_wins), a == b or c == d or left == right
 
 
 class EventHeap:
@@ -157,15 +170,16 @@ class EventHeap:
         keys, end = self._keys, 2 * self._size
         here = 2 * position
         while 0 < (first := 4 * here + 2) < end:  # `0 <` spares the checks of a negative index
-            # A tournament by masks instead of branches, which the processor could not predict.
             a, b, c, d = keys[first], keys[first + 2], keys[first + 4], keys[first + 6]
-            b_wins, d_wins = (b - a) >> 63, (d - c) >> 63
-            left, right = a + ((b - a) & b_wins), c + ((d - c) & d_wins)
-            right_wins = (right - left) >> 63
-            best_due = left + ((right - left) & right_wins)
-            best = first + (b_wins & ~right_wins & 2) + ((d_wins & 2) + 4 & right_wins)
-            if a == b or c == d or left == right:
-                best = self._break_tie(best, first)
+            offset, best_due, may_tie = _least(a, b, c, d)
+            if may_tie:
+                offset = _least(
+                    self._order_if(a, best_due, keys[first + 1]),
+                    self._order_if(b, best_due, keys[first + 3]),
+                    self._order_if(c, best_due, keys[first + 5]),
+                    self._order_if(d, best_due, keys[first + 7]),
+                )[0]
+            best = first + offset
             best_slot = keys[best + 1]
             if due < best_due or (due == best_due and self._is_first(slot, best_slot)):
                 break
@@ -175,12 +189,9 @@ class EventHeap:
         keys[here] = due
         keys[here + 1] = slot
 
-    def _break_tie(self, best: i64, first: i64) -> i64:
-        keys = self._keys
-        for child in range(first, first + 8, 2):
-            if keys[child] == keys[best] and self._is_first(keys[child + 1], keys[best + 1]):
-                best = child
-        return best
+    def _order_if(self, due: i64, least_due: i64, slot: i64) -> i64:
+        order = self._orders[slot]
+        return order + ((_LAST_ORDER - order) & ((least_due - due) >> 63))
 
     def _is_first(self, slot: i64, other: i64) -> bool:
         return self._orders[slot] < self._orders[other]

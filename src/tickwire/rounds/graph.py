@@ -123,16 +123,24 @@ class Graph:
     def refresh_deferred(self) -> None:
         if not self._stale:
             return
-        stale, self._stale = [node for node in self._stale if not node._is_removed], []
+        stale, self._stale, is_watched = self._stale, [], self.links.is_watched()
         for node in stale:
             node._is_stale = False
-            self.links.move(node)
-        for node in stale:
-            self.links.refresh(node)
-        if self.sensing is not None:
-            for node in stale:
-                self.sensing.refresh(node)
+            if not node._is_removed:
+                self.links.move(node)
+                if not is_watched:  # it only takes a note, which need not wait for all the moves
+                    self.links.refresh(node)
+        if is_watched or self.sensing is not None:
+            self._refresh_all([node for node in stale if not node._is_removed], is_watched)
         self.notices.tell()
+
+    def _refresh_all(self, nodes: list[Node], with_links: bool) -> None:
+        if with_links:
+            for node in nodes:
+                self.links.refresh(node)
+        if self.sensing is not None:
+            for node in nodes:
+                self.sensing.refresh(node)
 
     def _tune_sensing(self, node: Node) -> None:
         if self.sensing is not None:

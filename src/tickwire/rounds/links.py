@@ -84,14 +84,14 @@ class Links:
             node._is_on_air = True
 
     def move(self, node: Node) -> None:
-        if self._is_watched():
+        if self.is_watched():
             self.catch_up()
         if node._is_on_air:
             x, y = self._place_of(node)
             self._grid.move(node._slot, x, y, node._z)
 
     def refresh(self, node: Node) -> None:
-        if self._is_watched():
+        if self.is_watched():
             self.catch_up()
             for entry in self._changes(node):
                 self._change(node._slot, entry >> ENTRY_BITS, entry & FLAGS)
@@ -151,7 +151,7 @@ class Links:
             return Link(self, other, node, True, flags >> 1)
         return Link(self, node, other, ways == OUT, flags)
 
-    def _is_watched(self) -> bool:
+    def is_watched(self) -> bool:
         return self._notices.wants_links or self._asks_rule or len(self.data) > 0
 
     def _changes(self, node: Node) -> vec[i64]:
@@ -170,7 +170,7 @@ class Links:
 
     def _change(self, slot: i64, other: i64, flags: i64) -> None:
         old_flags = self._write(slot, other, flags)
-        if self._is_watched():
+        if self.is_watched():
             old, new = directions(old_flags), directions(flags)
             node, peer = self._nodes[slot], self._nodes[other]
             for way in (OUT, IN):

@@ -64,14 +64,14 @@ def _write_datagram(out: BytesWriter, packet: Packet, ticks_per_second: float) -
 
 
 def _write_ip_header(out: BytesWriter, packet: Packet, identification: i64, flags: i64) -> None:
-    start = len(out)
-    _write_16(out, 0x4500 | packet.tos)
-    _write_16(out, packet.size)
-    _write_32(out, identification << 16 | flags)
-    _write_32(out, packet.time_to_live << 24 | packet.protocol << 16)
-    _write_32(out, packet.source.value)
-    _write_32(out, packet.destination.value)
-    _put_16(out, start + 10, _checksum(out, start, 0))
+    first, second = (0x4500 | packet.tos) << 16 | packet.size, identification << 16 | flags
+    third = packet.time_to_live << 24 | packet.protocol << 16
+    source, destination = packet.source.value, packet.destination.value
+    _write_32(out, first)
+    _write_32(out, second)
+    _write_32(out, third | _checksum(out, len(out), first + second + third + source + destination))
+    _write_32(out, source)
+    _write_32(out, destination)
 
 
 def _write_transport(out: BytesWriter, packet: Packet, ticks_per_second: float) -> None:
@@ -137,7 +137,7 @@ def _write_tcp_options(out: BytesWriter, segment: Segment, ticks_per_second: flo
 
 
 def _write_content(out: BytesWriter, content: Any, size: i64) -> None:
-    if isinstance(content, bytearray) or hasattr(content, "__bytes__"):
+    if content is not None and (isinstance(content, bytearray) or hasattr(content, "__bytes__")):
         out.write(bytes(content)[:size])
 
 
@@ -162,4 +162,5 @@ def _write_32(out: BytesWriter, value: i64) -> None:
 
 
 def _put_16(out: BytesWriter, at: i64, value: i64) -> None:
-    out[at], out[at + 1] = u8(value >> 8), u8(value & 0xFF)
+    out[at] = u8(value >> 8)
+    out[at + 1] = u8(value & 0xFF)

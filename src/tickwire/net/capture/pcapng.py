@@ -14,7 +14,7 @@ _END_OF_OPTIONS: Final = b"\0\0\0\0"
 _PACKET_BLOCK: Final = 6
 _PACKET_BLOCK_SIZE: Final = 44  # without the frame
 _FLAGS_OPTION: Final = 4 << 16 | 2  # its length and its code
-_MOST_ZEROS: Final = 256
+_MOST_ZEROS: Final = 512
 _ZEROS: Final = [bytes(count) for count in range(_MOST_ZEROS + 1)]
 
 

@@ -19,7 +19,7 @@ from tickwire.net.device import Device
 from tickwire.net.interface import Interface, Tap, add_tap
 from tickwire.net.packet import Packet
 
-_BUFFER_SIZE: Final = 1 << 17
+_BUFFER_SIZE: Final = 1 << 19
 _NANOSECONDS: Final = 1_000_000_000
 
 
