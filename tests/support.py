@@ -14,6 +14,20 @@ REFERENCE = ROOT / "tests" / "reference"
 OVERHEAD = 8 + 20 + 7  # bytes of UDP, IPv4 and PPP
 
 
+class Flood(tw.Node):
+    heard = None
+
+    def on_clock(self):
+        if self.id == 0 and self.round == 0:
+            self.heard = 0
+            self.send_all("hello")
+
+    def on_message(self, message):
+        if self.heard is None:
+            self.heard = self.round
+            self.send_all(message.content)
+
+
 def line(*, queue=None, mtu=None, **options):
     """client - router - server, over 10 Mbit/s with 2 ms and then 1 Mbit/s with 10 ms."""
     net = tw.Network(**{"seed": 1, **options})

@@ -109,7 +109,7 @@ def comparison(name, flows, loss, delays_acks, control=None, warmup=10, seconds=
         "delayed" if delays_acks else "at once",
         f"{ours:.2f} / {theirs:.2f}",
         f"{ours / theirs - 1:+.1%}",
-        " / ".join(f"{fairness(each.received):.3f}" for each in both),
+        " / ".join(f"{tw.fairness(each.received):.3f}" for each in both),
         " / ".join(f"{each.loss:.2%}" for each in both),
     )
 
@@ -132,11 +132,6 @@ def cause_rows():
     yield comparison("cubic", 4, RANDOM_LOSS, True, tw.Cubic(reno_friendly=False))
     yield comparison("bbr", 1, RANDOM_LOSS, False)
     yield comparison("bbr", 4, RANDOM_LOSS, False)
-
-
-def fairness(shares):
-    """Jain's index."""
-    return sum(shares) ** 2 / len(shares) / sum(share**2 for share in shares)
 
 
 def main():

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from support import REFERENCE
+from support import REFERENCE, Flood
 
 import tickwire as tw
 
@@ -20,20 +20,6 @@ def case(number):
 
 def pairs(links):
     return sorted([link.source.id, link.destination.id] for link in links)
-
-
-class Flood(tw.Node):
-    heard = None
-
-    def on_clock(self):
-        if self.id == 0 and self.round == 0:
-            self.heard = 0
-            self.send_all("hello")
-
-    def on_message(self, message):
-        if self.heard is None:
-            self.heard = self.round
-            self.send_all(message.content)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 from study_models import MM1, mm1
-from support import line, line_with_flow, python
+from support import Flood, line, line_with_flow, python
 
 import tickwire as tw
 
@@ -36,26 +36,15 @@ def test_each_row_is_the_run_that_a_plain_loop_makes_with_one_worker_or_two():
     assert counts["len"].to_list() == one.flows["delivered"].to_list()
 
 
-class Flood(tw.Node):
+class NearFlood(Flood):
     communication_range = 15
-    heard = None
-
-    def on_clock(self):
-        if self.id == 0 and self.round == 0:
-            self.heard = 0
-            self.send_all("hello")
-
-    def on_message(self, message):
-        if self.heard is None:
-            self.heard = self.round
-            self.send_all(message.content)
 
 
 def test_a_topology_with_the_users_nodes_is_measured():
     def row_of_nodes(seed, n):
         topology = tw.Topology(seed=seed)
         for place in range(n):
-            topology.add_node(Flood(), x=10 * place, y=0)
+            topology.add_node(NearFlood(), x=10 * place, y=0)
         return topology
 
     def measure(topology, results):

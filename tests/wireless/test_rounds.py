@@ -1,21 +1,8 @@
 import pytest
+from support import Flood
 from wireless_support import disks, field
 
 import tickwire as tw
-
-
-class Flood(tw.Node):
-    heard = None
-
-    def on_clock(self):
-        if self.id == 0 and self.round == 0:
-            self.heard = 0
-            self.send_all("hello")
-
-    def on_message(self, message):
-        if self.heard is None:
-            self.heard = self.round
-            self.send_all(message.content)
 
 
 @pytest.mark.parametrize("mac", [tw.AckingMac, tw.CsmaCaMac, tw.Ieee80211Mac])

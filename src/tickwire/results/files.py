@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import shutil
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.names import numbered
 from tickwire.results import omnetpp, tables
 
 if TYPE_CHECKING:
@@ -28,12 +28,6 @@ def check_format(format: str) -> None:
 def file_name(name: str) -> str:
     """Return `name` with only such characters as are safe in a file's name."""
     return re.sub(r"[^\w#=,+.-]|^\.|\.$", "_", name)
-
-
-def numbered(name: str) -> Iterator[str]:
-    """Yield the names to try, so as to replace nothing: NAME, NAME_2, NAME_3..."""
-    yield name
-    yield from (f"{name}_{number}" for number in itertools.count(2))
 
 
 @contextmanager

@@ -152,7 +152,10 @@ class Links:
         return Link(self, node, other, ways == OUT, flags)
 
     def is_watched(self) -> bool:
-        return self._notices.wants_links or self._asks_rule or len(self.data) > 0
+        return self._asks_rule or self._has_audience()
+
+    def _has_audience(self) -> bool:
+        return self._notices.wants_links or len(self.data) > 0
 
     def _changes(self, node: Node) -> vec[i64]:
         found = self._in_reach(node._slot) if node._is_on_air else vec[i64]()
@@ -170,7 +173,7 @@ class Links:
 
     def _change(self, slot: i64, other: i64, flags: i64) -> None:
         old_flags = self._write(slot, other, flags)
-        if self.is_watched():
+        if self._has_audience():
             old, new = directions(old_flags), directions(flags)
             node, peer = self._nodes[slot], self._nodes[other]
             for way in (OUT, IN):

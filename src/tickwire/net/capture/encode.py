@@ -69,7 +69,7 @@ def _write_ip_header(out: BytesWriter, packet: Packet, identification: i64, flag
     source, destination = packet.source.value, packet.destination.value
     _write_32(out, first)
     _write_32(out, second)
-    _write_32(out, third | _checksum(out, len(out), first + second + third + source + destination))
+    _write_32(out, third | _complement(first + second + third + source + destination))
     _write_32(out, source)
     _write_32(out, destination)
 
@@ -147,9 +147,14 @@ def _pseudo_header_sum(packet: Packet) -> i64:
 
 
 def _checksum(out: BytesWriter, start: i64, total: i64) -> i64:
-    """RFC 1071, from `start` on. 2**16 is 1 modulo 0xFFFF, so the remainder does the carrying."""
+    """RFC 1071, from `start` on."""
     for at in range(start, len(out)):
         total += i64(out[at]) << (8 - 8 * ((at - start) & 1))
+    return _complement(total)
+
+
+def _complement(total: i64) -> i64:
+    """2**16 is 1 modulo 0xFFFF, so the remainder does the carrying."""
     return -total % 0xFFFF if total else 0xFFFF
 
 

@@ -2,11 +2,11 @@
 
 # Not compiled: it is off the hot path.
 
-import itertools
 from pathlib import Path
 from typing import Any
 
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.names import numbered
 
 
 class CaptureFile:
@@ -31,8 +31,7 @@ class CaptureFile:
     def _create(self, overwrite: bool) -> Path:
         wanted = self.wanted.absolute()
         wanted.parent.mkdir(parents=True, exist_ok=True)
-        for number in itertools.count(1):
-            path = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}_{number}")
+        for path in map(wanted.with_stem, numbered(wanted.stem)):
             try:
                 with path.open("wb" if overwrite else "xb") as file:
                     if self._inherited is not None:
