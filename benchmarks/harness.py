@@ -67,7 +67,7 @@ def ns3_program(name, *extra_modules):
                 check=True,
                 capture_output=True,
             )
-        except (OSError, subprocess.CalledProcessError):
+        except OSError, subprocess.CalledProcessError:
             raise PeerMissingError(
                 "ns-3: apt-get install g++ libns3-dev libgsl-dev libsqlite3-dev"
             ) from None

@@ -1,7 +1,5 @@
 """What each component's parameters and own fields were just before its first `on_start`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr

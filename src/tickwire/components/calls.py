@@ -4,8 +4,6 @@ These are functions, not methods: a user's subclass cannot hide one by accident,
 calls a method of an interpreted subclass the slow way even if it is not overridden.
 """
 
-from __future__ import annotations
-
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Final
 

@@ -2,8 +2,6 @@
 
 # Not compiled: it is off the hot path.
 
-from __future__ import annotations
-
 import inspect
 from functools import cache
 from types import FunctionType
@@ -20,6 +18,7 @@ from tickwire.components.wire import Wire, wire_like
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Event
 from tickwire.kernel.sharing import Resource
+from tickwire.kernel.signatures import signature_of
 from tickwire.kernel.wait import WaitQueue
 from tickwire.stats.statistics import Statistic
 
@@ -147,7 +146,7 @@ def _given_to(cls: type, instance: object) -> dict[str, Any]:
 @cache
 def _signature(cls: type) -> tuple[list[str], bool]:
     """Return the names of a constructor's arguments, and whether it takes parameters too."""
-    arguments = inspect.signature(cls).parameters.values()
+    arguments = signature_of(cls).parameters.values()
     names = [each.name for each in arguments if each.kind is not each.VAR_KEYWORD]
     return names, len(names) < len(arguments)
 

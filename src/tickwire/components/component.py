@@ -1,9 +1,7 @@
 """The base of everything that lives in a simulation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, ClassVar, Self, SupportsIndex, TypeVar
+from typing import Any, ClassVar, Self, SupportsIndex
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -28,9 +26,6 @@ from tickwire.kernel.task import Task, new_task, tasks_of
 from tickwire.kernel.timer import Timer, call_after, call_at, call_every
 from tickwire.kernel.wait import Sleep, Wait
 from tickwire.stats.statistics import Scalar, Statistic, Tally
-
-C = TypeVar("C", bound="Component")
-S = TypeVar("S", bound=Statistic)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -121,7 +116,7 @@ class Component(Model):
     def sim(self) -> Any:
         return world_of(self).simulation
 
-    def add_part(self, name: str, part: C) -> C:
+    def add_part[C: Component](self, name: str, part: C) -> C:
         """Make `part` a part of this component, and return it."""
         tree.check_place(self, name, part)
         claim(part, name)
@@ -298,7 +293,7 @@ class Component(Model):
         """Set the scalar `name`."""
         self.keep_statistic(Scalar(name, unit, value))
 
-    def keep_statistic(self, statistic: S) -> S:
+    def keep_statistic[S: Statistic](self, statistic: S) -> S:
         if self._statistics is None:
             self._statistics = {}
         earlier = self._statistics.get(statistic.name)

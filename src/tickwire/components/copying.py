@@ -12,13 +12,12 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from types import CellType, CoroutineType, FunctionType, GeneratorType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from tickwire.components.state import is_built_in
 from tickwire.kernel.collector import collector_paused
 from tickwire.kernel.errors import InputError
 
-T = TypeVar("T")
 COPY: Any = object()
 """What a `stand_in` function returns for an object that is to be copied."""
 
@@ -26,13 +25,13 @@ _NEW_OBJECT = copyreg.__newobj__  # type: ignore[attr-defined]
 _PROTOCOL = 5
 
 
-def copy_of(original: T, stand_in: Callable[[Any], Any] | None = None) -> T:
+def copy_of[T](original: T, stand_in: Callable[[Any], Any] | None = None) -> T:
     """Return a deep copy. `stand_in(object)` may name what to put in an object's place."""
     with collector_paused():
         return _round_trip(original, stand_in)
 
 
-def _round_trip(original: T, stand_in: Callable[[Any], Any] | None) -> T:
+def _round_trip[T](original: T, stand_in: Callable[[Any], Any] | None) -> T:
     file = io.BytesIO()
     writer = _Writer(file, stand_in)
     batches = []

@@ -2,8 +2,6 @@
 
 # Not compiled: it is off the hot path.
 
-from __future__ import annotations
-
 import logging
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """The order in which a component and its parts go up and down."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from tickwire.components.calls import (

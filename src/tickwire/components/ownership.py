@@ -1,7 +1,5 @@
 """The rule that data, once sent, is no longer the sender's."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import mypyc_attr

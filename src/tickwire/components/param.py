@@ -48,7 +48,7 @@ class Param(Constructible):
     def required(self) -> bool:
         return self.default is REQUIRED
 
-    def with_default(self, default: Any) -> "Param":
+    def with_default(self, default: Any) -> Param:
         return Param(
             default,
             self.unit,

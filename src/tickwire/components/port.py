@@ -3,8 +3,6 @@
 Left out: a wire has no errors and no limit to what waits for it. Put a component in between.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, ClassVar

@@ -1,7 +1,5 @@
 """A component's ports, by `name` or `name@group`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from tickwire.components.port import Port

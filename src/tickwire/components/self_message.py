@@ -14,7 +14,7 @@ from tickwire.kernel.timer import Timer
 class SelfMessage(Timer):
     """A timer with a kind, such as "SEND". It calls `on_timer`, which costs no allocation."""
 
-    def __init__(self, component: "TimerDriven", priority: i64 = 0) -> None:
+    def __init__(self, component: TimerDriven, priority: i64 = 0) -> None:
         super().__init__(world_of(component).scheduler, component._scope, priority)
         self.kind: str = ""
         self._component: TimerDriven = component

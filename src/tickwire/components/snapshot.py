@@ -3,8 +3,6 @@
 Left out: the variables of closures, globals, class attributes and open files.
 """
 
-from __future__ import annotations
-
 from collections import deque
 from copy import copy
 from enum import Enum
@@ -94,7 +92,7 @@ class Record(Constructible):
             return repr(then) != repr(now)
         if self.kind in (_MAPPING, _FIELDS):
             then, now = [*then, *then.values()], [*now, *now.values()]
-        return len(then) != len(now) or not all(map(_is_same, then, now))
+        return len(then) != len(now) or not all(map(_is_same, then, now, strict=True))
 
 
 @mypyc_attr(serializable=True)

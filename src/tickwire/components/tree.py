@@ -1,7 +1,5 @@
 """How components are named, nested and moved."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from tickwire.components.model import Model

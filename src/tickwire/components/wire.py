@@ -1,7 +1,5 @@
 """Wires. Each joins the ports that it was given and no others."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 from mypy_extensions import i64, mypyc_attr

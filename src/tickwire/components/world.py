@@ -1,10 +1,8 @@
 """What the components of one simulation share."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -28,8 +26,6 @@ from tickwire.stats.recorder import Recorder
 
 if TYPE_CHECKING:
     from tickwire.components.component import Component
-
-T = TypeVar("T")
 
 
 @mypyc_attr(serializable=True)
@@ -60,7 +56,7 @@ class World(Constructible):
         self.stage: i64 = -1  # the latest that has begun
         self._shared: dict[object, Any] = {}
 
-    def shared(self, make: Callable[[], T]) -> T:
+    def shared[T](self, make: Callable[[], T]) -> T:
         """Return the one object that `make` makes for this simulation."""
         if make not in self._shared:
             self._shared[make] = make()

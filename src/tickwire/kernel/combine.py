@@ -1,7 +1,5 @@
 """Waiting for several things at once, or for a limited time."""
 
-from __future__ import annotations
-
 from types import CoroutineType
 from typing import Any, Final
 

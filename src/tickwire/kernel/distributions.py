@@ -44,7 +44,7 @@ class Distribution(Constructible):
     def draw(self, random: RandomStream) -> float:
         raise NotImplementedError
 
-    def in_unit(self, unit: str) -> "Distribution":
+    def in_unit(self, unit: str) -> Distribution:
         """Return the same distribution with its quantities turned into numbers of `unit`."""
         return self
 

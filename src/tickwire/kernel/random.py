@@ -3,14 +3,12 @@
 import math
 from collections.abc import Iterable, MutableSequence, Sequence
 from hashlib import blake2b
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel.constructible import Constructible
 from tickwire.kernel.errors import InputError
-
-T = TypeVar("T")
 
 _LOW_63_BITS: Final = 2**63 - 1
 _SIGN_BIT: Final = -(2**63)
@@ -66,7 +64,7 @@ class RandomStream(Constructible):
             raise _refuse("randint needs low <= high", float(low), float(high))
         return low + self.below(int(high) - int(low) + 1)
 
-    def choice(self, items: Sequence[T]) -> T:
+    def choice[T](self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
@@ -74,7 +72,7 @@ class RandomStream(Constructible):
             other = self.below(last + 1)
             items[last], items[other] = items[other], items[last]
 
-    def sample(self, items: Iterable[T], count: i64) -> list[T]:
+    def sample[T](self, items: Iterable[T], count: i64) -> list[T]:
         """Draw `count` of the items without replacement."""
         pool = list(items)
         if not 0 <= count <= len(pool):

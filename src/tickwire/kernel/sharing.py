@@ -1,7 +1,5 @@
 """What tasks share: mailboxes, counted resources, and the locks and signals of any object."""
 
-from __future__ import annotations
-
 from collections import deque
 from operator import index
 from typing import Any, Final

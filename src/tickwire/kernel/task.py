@@ -1,7 +1,5 @@
 """Tasks, which run coroutines in simulated time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator
 from types import CoroutineType
 from typing import Any, Final, SupportsIndex

@@ -1,7 +1,5 @@
 """What a task awaits, and other models complete."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, Final
 
@@ -179,7 +177,7 @@ class Sleep:
         self.is_claimed: bool = False
         self._alarm: Alarm = alarm
 
-    def __await__(self) -> Generator[Any, Any, None]:
+    def __await__(self) -> Generator[Any, Any]:
         self.is_claimed, self._alarm.due = True, self.due
         return _iterate(_ONCE_ASLEEP)  # type: ignore[no-any-return]
 

@@ -1,7 +1,5 @@
 """IPv4 addresses and prefixes."""
 
-from __future__ import annotations
-
 from ipaddress import IPv4Address, IPv4Network
 from typing import TYPE_CHECKING, Final, NamedTuple
 

@@ -2,8 +2,6 @@
 
 # Not compiled: it works once for each address.
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable
 from ipaddress import IPv4Address

@@ -1,7 +1,5 @@
 """The base of applications."""
 
-from __future__ import annotations
-
 from operator import index
 from typing import TYPE_CHECKING, Any
 

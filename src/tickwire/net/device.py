@@ -1,14 +1,12 @@
 """What hosts and switches share: interfaces."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.component import Component
 from tickwire.net.interface import Interface, links_between
 from tickwire.net.link import Link
-
-InterfaceT = TypeVar("InterfaceT", bound=Interface)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -19,7 +17,7 @@ class Device(Component):
         super().__init__(**parameters)
         self.interfaces: list[Interface] = []
 
-    def add_interface(self, interface: InterfaceT) -> InterfaceT:
+    def add_interface[InterfaceT: Interface](self, interface: InterfaceT) -> InterfaceT:
         """Add an interface, as `ppp[0]`, `ppp[1]`, `eth[0]` and so on."""
         return self.add_part(f"{interface.kind}[{_next_index(self, interface)}]", interface)
 

@@ -1,7 +1,5 @@
 """IPv4 fragmentation and reassembly (RFC 791)."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import i64, mypyc_attr

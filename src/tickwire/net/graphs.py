@@ -2,8 +2,6 @@
 
 # Not compiled: it only sets networks up.
 
-from __future__ import annotations
-
 import math
 import re
 from os import PathLike
@@ -96,7 +94,7 @@ def _position(data: dict[str, Any], name: str) -> tuple[float, float] | None:
         return None
     try:
         latitude, longitude = float(data["Latitude"]), float(data["Longitude"])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         latitude = longitude = math.nan
     if not (abs(latitude) <= 90 and abs(longitude) <= 360):
         where = f"{data['Latitude']!r}, {data['Longitude']!r}"

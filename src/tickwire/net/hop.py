@@ -1,7 +1,5 @@
 """A host's cached choice of where to send packets for one destination."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr

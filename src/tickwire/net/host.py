@@ -1,6 +1,6 @@
 """Hosts and routers."""
 
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -21,8 +21,6 @@ from tickwire.net.ip import Ip
 from tickwire.net.routing.table import Route, as_prefix, list_routes, make_route
 from tickwire.net.tcp.layer import Tcp
 from tickwire.net.udp import Udp
-
-A = TypeVar("A")  # with a bound, compiled code would refuse a class before `add` can say why
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -65,7 +63,8 @@ class Host(Device):
         """The address of its first interface that has a link."""
         return self.linked[0].address if self.linked else None
 
-    def add(self, application: A, name: str | None = None) -> A:
+    # With a bound on A, compiled code would refuse a class before this can say why.
+    def add[A](self, application: A, name: str | None = None) -> A:
         """Add an application, as `app[0]`, `app[1]` and so on unless it is given a name."""
         check_instance(application, Application, "what a host runs")
         self.add_part(name or f"app[{len(self.apps)}]", cast(Application, application))

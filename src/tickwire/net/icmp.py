@@ -1,7 +1,5 @@
 """What ICMP packets hold (RFC 792). Each has its `type` and `code`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from tickwire.net.address import Address

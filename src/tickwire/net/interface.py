@@ -1,7 +1,5 @@
 """What the interfaces at the ends of links share: a queue and a transmitter."""
 
-from __future__ import annotations
-
 from ipaddress import IPv4Interface
 from typing import TYPE_CHECKING, Any, ClassVar
 

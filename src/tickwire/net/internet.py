@@ -1,7 +1,5 @@
 """A simulation's wiring, addresses and host names."""
 
-from __future__ import annotations
-
 from ipaddress import AddressValueError, IPv4Address, IPv4Network
 from typing import TYPE_CHECKING, Any, Final
 

@@ -3,8 +3,6 @@
 Left out: options, multicast routing, redirects and any limit on the rate of ICMP errors.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """Point-to-point links."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Any, ClassVar, Final
 

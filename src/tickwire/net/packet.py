@@ -1,7 +1,5 @@
 """Packets. Headers are fields, and one object makes the whole journey."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """Which interfaces reach each other without a router."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import mypyc_attr

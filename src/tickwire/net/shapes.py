@@ -2,8 +2,6 @@
 
 # Not compiled: it only sets networks up.
 
-from __future__ import annotations
-
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 

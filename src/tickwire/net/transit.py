@@ -1,7 +1,5 @@
 """The frames that are under way in one direction of a link."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import mypyc_attr

@@ -1,7 +1,5 @@
 """UDP (RFC 768) and its sockets. Left out: checksums, as a corrupt frame dies at the link."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 

@@ -1,7 +1,5 @@
 """The base of UDP applications, after J-Sim's SUDPApplication."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from operator import index

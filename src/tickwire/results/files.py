@@ -1,7 +1,5 @@
 """Saves results so that they appear whole or not at all, and replace nothing unasked."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import tempfile

@@ -1,7 +1,5 @@
 """The columns of each table of a run, and Polars frames of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 

@@ -4,8 +4,6 @@ runs.jsonl has a short line for each finished run, which points at a long one in
 only grow, and a run's line is written last, so a run is there whole or not at all.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from functools import partial
@@ -99,7 +97,7 @@ def _details(folder: Path, study_id: str, line: dict[str, Any]) -> tuple[Path, d
                 details = json.loads(file.read(line["details"][1]))
             if details["study"] == study_id:
                 return candidate, details
-        except (OSError, ValueError, TypeError, KeyError):
+        except OSError, ValueError, TypeError, KeyError:
             continue
     problem = f"the results of {line['name']} are gone or damaged"
     raise InputError(problem, Place(str(folder)), "Run the study again with --overwrite")

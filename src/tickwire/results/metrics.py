@@ -1,7 +1,5 @@
 """The numbers that stand for a run in a study's table, and the names that pick others."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Sequence

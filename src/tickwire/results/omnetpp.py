@@ -1,7 +1,5 @@
 """Results as OMNeT++'s .sca and .vec files (version 3), under INET's names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from pathlib import Path

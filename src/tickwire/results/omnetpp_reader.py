@@ -1,7 +1,5 @@
 """Reads OMNeT++'s .sca and .vec files. Module parameters and histograms' bins are left out."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import UserDict

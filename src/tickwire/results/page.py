@@ -1,7 +1,5 @@
 """Results as HTML: for a notebook, and as one page with its plots inside."""
 
-from __future__ import annotations
-
 import base64
 import io
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The values of a study's parameters: their order, their size, and their columns."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache

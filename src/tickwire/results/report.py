@@ -1,7 +1,5 @@
 """Results for a person at a terminal."""
 
-from __future__ import annotations
-
 import math
 import re
 import sys

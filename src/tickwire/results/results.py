@@ -1,7 +1,5 @@
 """What a run returns."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Where series go once they leave the recorder: memory, a temporary file, or saved results."""
 
-from __future__ import annotations
-
 import io
 import tempfile
 import weakref

@@ -1,7 +1,5 @@
 """The plots and pages that one run and a study both have."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

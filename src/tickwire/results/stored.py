@@ -1,7 +1,5 @@
 """A run that has been saved: what is known of it at once, and how to load the rest."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -64,7 +62,7 @@ def read_description(file: Path, *needed: str) -> dict[str, Any]:
             raise KeyError
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", Place(str(file))) from None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         hint = "Restore it, or run again with another -o"
         raise InputError("it is damaged, or is not tickwire's", Place(str(file)), hint) from None
     if version != FORMAT_VERSION:
@@ -77,7 +75,7 @@ def value_of(text: str) -> Value:
     """Return an iteration variable's value as a table shows it."""
     try:
         value = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text
     is_number = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
     return value if is_number or isinstance(value, str) else text

@@ -1,7 +1,5 @@
 """What a sweep returns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -159,7 +157,11 @@ class StudyResults(Showing):
         values = [scalar_metric(results, metric)[0] for results in self]
         if self.runs and all(value is None for value in values):
             components, names, _, _ = self[0].rows.scalars
-            known = [*self.figures, *names, *map("{}.{}".format, components[:2000], names)]
+            known = [
+                *self.figures,
+                *names,
+                *map("{}.{}".format, components[:2000], names, strict=False),
+            ]
             hint = did_you_mean(metric, known) or f"There are: {', '.join(known[:12])}"
             raise InputError(f"no run has the metric {metric!r}", hint=hint)
         return values

@@ -1,7 +1,5 @@
 """Results as a folder of Parquet or CSV tables, described by run.json."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from functools import partial

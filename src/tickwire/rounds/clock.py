@@ -1,7 +1,5 @@
 """The round, and the timer that plays it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Final
 

@@ -1,7 +1,5 @@
 """Shows the counts of nodes and topologies as scalars. They are kept where they are counted."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import mypyc_attr

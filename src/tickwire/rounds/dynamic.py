@@ -2,8 +2,6 @@
 
 # Not compiled: its cost is in the wiring.
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping

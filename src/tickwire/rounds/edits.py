@@ -2,13 +2,11 @@
 
 # Not compiled: a file's steps are checked against these functions' signatures.
 
-from __future__ import annotations
-
-import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.signatures import signature_of
 from tickwire.rounds.clock import Clock
 from tickwire.rounds.node import Node
 from tickwire.simulation.faults.actions import action
@@ -99,7 +97,7 @@ def _needs_no_arguments(model: Callable[[], Node]) -> bool:
     if any(param.required for param in model.parameters().values()):
         return False
     try:
-        inspect.signature(model.__init__).bind(None)
+        signature_of(model.__init__).bind(None)
     except TypeError:
         return False
     return True

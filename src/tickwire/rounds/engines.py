@@ -2,8 +2,6 @@
 
 # Not compiled: users subclass these freely, and a fixed delay is not asked for each message.
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from tickwire.components.model import Model

@@ -1,7 +1,5 @@
 """The nodes of a topology, and when their links and sensing are brought up to date."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import i64, mypyc_attr

@@ -2,8 +2,6 @@
 
 # Not compiled: it is off the hot path.
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Calls the hooks that a node's class overrides, and the topology's listeners."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 

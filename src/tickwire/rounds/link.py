@@ -1,7 +1,5 @@
 """A link, as users see it."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import i64, mypyc_attr

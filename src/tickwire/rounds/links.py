@@ -1,7 +1,5 @@
 """Keeps the wired and wireless links of a topology."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from librt.vecs import append, vec

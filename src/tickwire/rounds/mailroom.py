@@ -1,7 +1,5 @@
 """Sorts a round's messages by receiver."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from librt.vecs import append, vec

@@ -1,7 +1,5 @@
 """How nodes join a topology, start, start again and leave."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Final

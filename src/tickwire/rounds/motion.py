@@ -1,7 +1,5 @@
 """Moves the nodes that have a mobility model."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The class that users write their algorithms on."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Any, ClassVar, Final
 

@@ -2,8 +2,6 @@
 
 # Not compiled: users subclass these freely.
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from itertools import pairwise
@@ -71,8 +69,8 @@ class Box(Obstacle):
             raise InputError("a box needs two corners, both (x, y) or both (x, y, z)")
         for point in (corner, opposite):
             check_position(point[0], point[1], point[-1])
-        self.low = tuple(map(min, corner, opposite))
-        self.high = tuple(map(max, corner, opposite))
+        self.low = tuple(map(min, corner, opposite, strict=True))
+        self.high = tuple(map(max, corner, opposite, strict=True))
 
     def blocks(self, a: Point, b: Point) -> bool:
         enters, leaves = 0.0, 1.0  # as shares of the way from a to b

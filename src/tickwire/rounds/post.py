@@ -1,7 +1,5 @@
 """Takes messages from `send` to `on_message`, and accounts for every one."""
 
-from __future__ import annotations
-
 import operator
 from typing import TYPE_CHECKING, Any, Final
 

@@ -1,7 +1,5 @@
 """Gives the nodes their turns in a round."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from librt.vecs import append, vec

@@ -2,8 +2,6 @@
 
 # Not compiled: users subclass these, and the default rule is never called.
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Keeps who senses whom."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

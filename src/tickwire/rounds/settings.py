@@ -2,8 +2,6 @@
 
 # Not compiled: users subclass it freely, and it is off the hot path.
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal
 

@@ -6,8 +6,6 @@ shapes have their radios off. Wireless ones are spaced so that the topology's ra
 
 # Not compiled: it is off the hot path.
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence

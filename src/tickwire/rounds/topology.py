@@ -2,13 +2,11 @@
 
 # Not compiled: users subclass it freely, and it is off the hot path.
 
-from __future__ import annotations
-
 import math
 import operator
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeVar, overload
+from typing import Any, NamedTuple, Self, overload
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
@@ -25,8 +23,6 @@ from tickwire.rounds.node import Node, accepted
 from tickwire.rounds.settings import Refresh, Rule, Settings
 from tickwire.simulation.simulation import Simulation, Time
 from tickwire.space.mobility import Mobility
-
-N = TypeVar("N", bound=Node)
 
 
 class UnderWay(NamedTuple):
@@ -187,7 +183,7 @@ class Topology(Settings):
         return self._graph.by_id[id]
 
     @overload
-    def add_node(self, node: N, *place: float, **options: Any) -> N: ...
+    def add_node[N: Node](self, node: N, *place: float, **options: Any) -> N: ...
     @overload
     def add_node(self, node: None = None, *place: float, **options: Any) -> Node: ...
     def add_node(  # type: ignore[misc]

@@ -2,8 +2,6 @@
 
 # Not compiled: users subclass it freely.
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 

@@ -89,7 +89,7 @@ def _spelt(node: Node, is_operand: bool = False) -> str:
     if kind in ("call", "array", "object"):
         items = [_spelt(operand) for operand in operands]
         if kind == "object":
-            return "{" + ", ".join(map("{}: {}".format, value, items)) + "}"
+            return "{" + ", ".join(map("{}: {}".format, value, items, strict=True)) + "}"
         return f"{value}({', '.join(items)})" if kind == "call" else f"[{', '.join(items)}]"
     items = [_spelt(operand, is_operand=True) for operand in operands]
     if kind == "unary":

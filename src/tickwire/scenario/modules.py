@@ -49,7 +49,7 @@ class Gate:
         *("name", "place", "target", "through"),
     )
 
-    def __init__(self, module: "Module", name: str, index: int | None) -> None:
+    def __init__(self, module: Module, name: str, index: int | None) -> None:
         self.module, self.name, self.index = module, name, index
         self.target: Gate | None = None
         self.is_fed = self.is_inner = False
@@ -57,7 +57,7 @@ class Gate:
         self.channel: Any = None  # the ChannelUse of the connection that starts here
         self.place = module.place
 
-    def inner_side(self) -> "Gate":
+    def inner_side(self) -> Gate:
         if self.through is None:
             self.through = Gate(self.module, self.name, self.index)
             self.through.through, self.through.is_inner = self, True
@@ -78,7 +78,7 @@ class Module:
     def __init__(
         self,
         tree: Tree,
-        parent: "Module | None",
+        parent: Module | None,
         name: str,
         index: int | None,
         type: ComponentType,
@@ -97,7 +97,7 @@ class Module:
         self.variables: Mapping[str, Value] | None = None
         self._values: dict[str, Value] = {}
 
-    def ancestor(self, depth: int) -> "Module":
+    def ancestor(self, depth: int) -> Module:
         module = self
         while module.parent and module.depth > depth:
             module = module.parent
@@ -106,11 +106,11 @@ class Module:
     def full_path(self) -> str:
         return f"{self.ancestor(0).name}.{self.path}" if self.parent else self.name
 
-    def submodules(self) -> Iterator["Module"]:
+    def submodules(self) -> Iterator[Module]:
         for child in self.children.values():
             yield from child if isinstance(child, list) else (child,)
 
-    def descendants(self) -> Iterator["Module"]:
+    def descendants(self) -> Iterator[Module]:
         for child in self.submodules():
             yield child
             if child.children:
@@ -234,13 +234,13 @@ class Module:
             self.plan.sizes[id(expression)] = size, expression
         return size
 
-    def inside(self, name: str) -> "Module | list[Module] | None":
+    def inside(self, name: str) -> Module | list[Module] | None:
         """Return the submodule or vector of this name, also if this module is built in."""
         if name in self.children or not (self.type.row and self.tree.inner_modules):
             return self.children.get(name)
         return self.tree.inner_modules(self, name)
 
-    def child(self, name: str, index: int | None) -> "Module":
+    def child(self, name: str, index: int | None) -> Module:
         found = self.inside(name)
         if found is None:
             hint = did_you_mean(name, self.children) or "Check its condition, if it has one"

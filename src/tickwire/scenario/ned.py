@@ -70,7 +70,7 @@ class End(NamedTuple):
 
 
 class Channel:
-    def __init__(self, name: str | None, type: "_Path | Like | None", body: Block | None) -> None:
+    def __init__(self, name: str | None, type: _Path | Like | None, body: Block | None) -> None:
         self.name = name
         self.type = ".".join(step for step, _ in type.steps) if isinstance(type, _Path) else type
         self.body = body
@@ -95,7 +95,7 @@ class Group(NamedTuple):
 
     line: int
     controls: list[Loop | Node]
-    items: "list[Connection | Group]"
+    items: list[Connection | Group]
 
 
 class Definition(NamedTuple):
@@ -105,7 +105,7 @@ class Definition(NamedTuple):
     bases: list[str]
     interfaces: list[str]
     block: Block
-    inner_types: "list[Definition]"
+    inner_types: list[Definition]
     submodules: list[Submodule]
     allows_unconnected: bool
     connections: list[Connection | Group]

@@ -1,11 +1,9 @@
 """A built-in module as its row's `build` function sees it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError, Place
@@ -18,8 +16,6 @@ from tickwire.scenario.reader import Settings
 if TYPE_CHECKING:
     from tickwire.net.network import Network
     from tickwire.scenario.builder import Builder
-
-T = TypeVar("T")
 
 
 class Part:
@@ -94,7 +90,7 @@ class Part:
             else value
         )
 
-    def shared(self, read: Callable[[Part], T]) -> T:
+    def shared[T](self, read: Callable[[Part], T]) -> T:
         """Return `read(self)`, worked out once for all the parts that have the same settings."""
         known, key = self.builder.shared, (read, id(self.settings))
         if key not in known:

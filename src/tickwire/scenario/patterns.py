@@ -98,7 +98,7 @@ class Branch:
             else:
                 branch.wild_leaves.append((compile_pattern(name), item))
 
-    def graft(self, path: str, branch: "Branch") -> None:
+    def graft(self, path: str, branch: Branch) -> None:
         """Make a module's plain path lead to a branch of another trie too."""
         *owner, name = segments(path)
         parent = self
@@ -106,7 +106,7 @@ class Branch:
             parent = parent._children.get(segment) or parent._grow(segment)
         parent.exact.setdefault(name, {}).setdefault(None, []).append(branch)
 
-    def _grow(self, segment: str) -> "Branch":
+    def _grow(self, segment: str) -> Branch:
         child = self._children[segment] = Branch(loops=segment == "**")
         plain = _PLAIN.fullmatch(segment)
         if not plain:
@@ -126,7 +126,7 @@ class Branch:
             self.exact.setdefault(name, {}).setdefault(each, []).append(child)
         return child
 
-    def follow(self, name: str, index: int | None) -> Iterator["Branch"]:
+    def follow(self, name: str, index: int | None) -> Iterator[Branch]:
         if self.loops:
             yield self
         if name in self.exact:
@@ -188,7 +188,7 @@ class Scope:
     __slots__ = ("_elements", "_known", "_steps", "_told_apart", "cursors")
 
     def __init__(
-        self, cursors: frozenset[Cursor], known: "dict[frozenset[Cursor], Scope] | None" = None
+        self, cursors: frozenset[Cursor], known: dict[frozenset[Cursor], Scope] | None = None
     ) -> None:
         self.cursors = cursors
         self._known = {} if known is None else known
@@ -196,7 +196,7 @@ class Scope:
         self._elements: dict[str, Scope] = {}
         self._told_apart: set[str] = set()
 
-    def step(self, name: str, index: int | None = None) -> "Scope":
+    def step(self, name: str, index: int | None = None) -> Scope:
         """Return the scope of the part `name`, or of one element of it."""
         if index is not None and name in self._elements:
             return self._elements[name]
@@ -216,7 +216,7 @@ class Scope:
                     self._elements[name] = scope
         return scope
 
-    def joined(self, cursors: list[Cursor]) -> "Scope":
+    def joined(self, cursors: list[Cursor]) -> Scope:
         return self._shared(self.cursors.union(cursors)) if cursors else self
 
     def renamed(self, renames: Mapping[str, str]) -> list[Cursor]:
@@ -232,7 +232,7 @@ class Scope:
                     roots[depth, rank].graft(new, branch)
         return [Cursor(root, *origin) for origin, root in roots.items()]
 
-    def _shared(self, cursors: frozenset[Cursor]) -> "Scope":
+    def _shared(self, cursors: frozenset[Cursor]) -> Scope:
         if cursors not in self._known:
             self._known[cursors] = Scope(cursors, self._known)
         return self._known[cursors]

@@ -40,7 +40,7 @@ class Settings(NamedTuple):
     row: InetType
     keywords: dict[str, Any]
     places: dict[str, Place]
-    parts: "dict[str, list[tuple[int | None, Settings]]]"  # by slot; none is empty
+    parts: dict[str, list[tuple[int | None, Settings]]]  # by slot; none is empty
     built_slots: list[str]  # those with something to build
     inherited: dict[type, dict[str, Any]]  # by model, the keywords of the parts without a `build`
 

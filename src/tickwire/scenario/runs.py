@@ -69,7 +69,7 @@ class Scenario:
         self.unrolled = self.study.unroll(self.options)
         self._libraries: dict[tuple[tuple[Path, ...], str], Library] = {}
 
-    def runs(self, filter: str | None = None) -> list["Run"]:
+    def runs(self, filter: str | None = None) -> list[Run]:
         """Return all runs, or those that fit a list ("0,3..5") or a condition ("$size > 100")."""
         if not filter or filter.isspace():
             return [Run(self, number) for number in range(len(self.unrolled))]

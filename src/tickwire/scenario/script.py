@@ -1,7 +1,5 @@
 """ScenarioManager's scripts. Each is played through here, so that no error waits for mid-run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final

@@ -1,7 +1,5 @@
 """What a script can do besides the usual steps of a fault schedule."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from tickwire.net.internet import Internet

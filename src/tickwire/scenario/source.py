@@ -81,7 +81,7 @@ def _cache_file(name: str) -> str | bool:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tickwire"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return False
     if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
         return False

@@ -23,7 +23,7 @@ class Node(NamedTuple):
 
     kind: str
     value: Any = None
-    operands: tuple["Node", ...] = ()
+    operands: tuple[Node, ...] = ()
 
 
 def constant(value: Value) -> Node:

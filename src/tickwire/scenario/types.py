@@ -85,7 +85,7 @@ class Site(NamedTuple):
 
     definition: Definition
     file: NedFile
-    outer: "Site | None" = None
+    outer: Site | None = None
 
     def at(self, line: int) -> Place:
         return Place(self.file.path, line)
@@ -98,7 +98,7 @@ class ComponentType:
     that type's row in the table.
     """
 
-    def __init__(self, name: str, kind: str, base: "ComponentType | None" = None) -> None:
+    def __init__(self, name: str, kind: str, base: ComponentType | None = None) -> None:
         self.name, self.kind = name, kind
         self.model: str | None = base.model if base else None
         self.row: Any = base.row if base else None

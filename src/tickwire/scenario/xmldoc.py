@@ -59,7 +59,7 @@ def _find(document: Element, path: str) -> Element:
     counted_from_one = _POSITION.sub(lambda at: at[1] or f"[{int(at[2]) + 1}]", path)
     try:
         found = document.find("." + counted_from_one if path[:1] == "/" else counted_from_one)
-    except (SyntaxError, TypeError, KeyError):
+    except SyntaxError, TypeError, KeyError:
         hint = "Write it like /root/item[@id='a']"
         raise InputError(f"the XML path {path!r} is not supported", hint=hint) from None
     if found is None or found is document:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from tickwire._extension import warn_if_slow
 from tickwire.components import debugging
@@ -34,7 +34,6 @@ from tickwire.simulation.rewind import Origin, origin_of
 from tickwire.stats.ledger import Balance
 from tickwire.stats.recorder import Recorder, Selection
 
-C = TypeVar("C", bound=Component)
 Time = float | str
 
 # Between two slices Python handles signals, and series leave the buffer.
@@ -135,7 +134,7 @@ class Simulation:
     def resettable(self, wanted: bool | None) -> None:
         self.world.is_resettable = wanted
 
-    def add(self, name: str, component: C) -> C:
+    def add[C: Component](self, name: str, component: C) -> C:
         """Add a component and return it. One that comes late catches up through the stages."""
         if name in self.world.components:
             raise InputError(f"there is a component {name!r} already")

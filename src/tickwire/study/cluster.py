@@ -1,7 +1,5 @@
 """A study's runs on Dask. Each thread of a Dask worker drives one worker process of ours."""
 
-from __future__ import annotations
-
 import pickle
 import shutil
 import tempfile

@@ -1,7 +1,5 @@
 """Any model as a Gymnasium environment."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import partial

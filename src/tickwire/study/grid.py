@@ -1,7 +1,5 @@
 """The points of a sweep, from the ways that users write them."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import re

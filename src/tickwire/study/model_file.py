@@ -1,7 +1,5 @@
 """What a command's FILE holds: a config of an ini file, or a Python file's `build` function."""
 
-from __future__ import annotations
-
 import ast
 import importlib.util
 import inspect
@@ -19,6 +17,7 @@ from typing import Any, NamedTuple
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.signatures import signature_of
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.front import SimulationFront
 from tickwire.simulation.simulation import Simulation
@@ -153,7 +152,7 @@ def check_call(build: Callable[..., Any], parameters: Mapping[str, Any]) -> None
     if not callable(build):
         hint = "Pass the function itself, without calling it"
         raise InputError(f"build is a function of a seed, not a {type(build).__name__}", hint=hint)
-    signature, name = inspect.signature(build), getattr(build, "__name__", "build")
+    signature, name = signature_of(build), getattr(build, "__name__", "build")
     hint = f"It is declared as {name}{signature}"
     first = next(iter(signature.parameters.values()), None)
     if first is None or (first.default is not first.empty and "seed" not in first.name):
@@ -218,7 +217,7 @@ def literal(text: str) -> Any:
     """Return the Python value that `text` spells, or else the text, such as 10ms."""
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

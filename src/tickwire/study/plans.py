@@ -1,7 +1,5 @@
 """Which runs a study has: those of a function over a grid, or of an ini file's iterations."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

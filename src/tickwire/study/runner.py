@@ -1,7 +1,5 @@
 """Makes the runs of a plan that are not stored yet."""
 
-from __future__ import annotations
-
 import datetime
 import math
 import os

@@ -1,7 +1,5 @@
 """A study's folder, as it is written. See results/journal.py for how it is read."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import linecache

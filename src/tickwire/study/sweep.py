@@ -1,7 +1,5 @@
 """`sweep`: many runs from one call."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,8 +1,5 @@
 """One run of a study: what a worker is told, what it does, and what it answers."""
 
-from __future__ import annotations
-
-import inspect
 import json
 import sys
 import threading
@@ -15,6 +12,7 @@ from typing import Any, NamedTuple
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.signatures import signature_of
 from tickwire.results import journal, omnetpp, tables
 from tickwire.results.files import file_name, writing_to
 from tickwire.results.metrics import figures_of
@@ -87,7 +85,7 @@ class Procedure(NamedTuple):
         if self.measure is None:
             return {}, {}
         try:
-            inspect.signature(self.measure).bind(job.model, results)
+            signature_of(self.measure).bind(job.model, results)
         except TypeError:
             raise InputError("measure() must take the model and its results") from None
         found = self.measure(job.model, results)

@@ -4,8 +4,6 @@ Requests are pickled on its standard input and answers on its standard output. T
 the `Setup`.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import pickle

@@ -4,8 +4,6 @@ Unlike multiprocessing's, these never import the user's script, can be started b
 and show which run killed them while the other runs go on.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import subprocess
@@ -57,7 +55,7 @@ class Workers:
                 pickle.dump(Request(task, folder), process.stdin)
                 process.stdin.flush()
                 outcome: Outcome = pickle.load(process.stdout)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            except OSError, EOFError, ValueError, pickle.UnpicklingError:
                 status = self._end(process)
             else:
                 self._idle.append(process)
@@ -96,7 +94,7 @@ class LocalCores:
 
     def __init__(self, setup: Setup, folder: Path, jobs: int | None) -> None:
         self._workers, self._folder = Workers(setup), folder
-        self._threads = ThreadPoolExecutor(jobs or _core_count())
+        self._threads = ThreadPoolExecutor(jobs or os.process_cpu_count() or 1)
 
     def run(self, tasks: list[Task]) -> Iterator[Outcome]:
         """Yield each outcome as it comes."""
@@ -108,9 +106,3 @@ class LocalCores:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._workers.close()
         self._threads.shutdown()
-
-
-def _core_count() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

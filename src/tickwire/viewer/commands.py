@@ -1,12 +1,11 @@
 """All that a page can ask for. A command's fields must be those of its function, type and all."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.signatures import signature_of
 from tickwire.study.model_file import typed_time
 from tickwire.viewer import editing, inspector, topologies
 from tickwire.viewer.page_state import Look, Page
@@ -14,7 +13,6 @@ from tickwire.viewer.page_state import Look, Page
 if TYPE_CHECKING:
     from tickwire.viewer.session import Session
 
-F = TypeVar("F", bound=Callable[..., None])
 
 MAX_MESSAGE_SIZE = 65_536
 _MOST_FOLLOWED = 12
@@ -28,13 +26,15 @@ def obey(session: Session, page: Page, text: object) -> None:
         fields: Any = (
             json.loads(text) if isinstance(text, str) and len(text) <= MAX_MESSAGE_SIZE else 0
         )
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         fields = None
     name = fields.pop("command", None) if isinstance(fields, dict) else None
     if not isinstance(name, str) or name not in _COMMANDS:
         raise InputError("the page sent something that is not a command")
     function = _COMMANDS[name]
-    kinds = dict(list(function.__annotations__.items())[2:-1])
+    kinds = {
+        each.name: each.annotation for each in [*signature_of(function).parameters.values()][2:]
+    }
     given = dict.fromkeys(kinds) | fields
     if not all(field in kinds and _fits(value, kinds[field]) for field, value in given.items()):
         wanted = ", ".join(f"{field}: {kind}" for field, kind in kinds.items())
@@ -55,7 +55,7 @@ def _fits(value: Any, kind: str) -> bool:
     return type(value).__name__ == kind
 
 
-def _command(function: F) -> F:
+def _command[F: Callable[..., None]](function: F) -> F:
     _COMMANDS[function.__name__] = function
     return function
 

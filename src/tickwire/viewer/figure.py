@@ -1,7 +1,5 @@
 """What the canvas shows of a model, as a figure for a paper."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -35,7 +35,7 @@ def in_rows(rows: list[list[int]]) -> dict[int, Point]:
     }
 
 
-def _piece(whole: "nx.DiGraph[int]", nodes: list[int]) -> dict[int, Point]:
+def _piece(whole: nx.DiGraph[int], nodes: list[int]) -> dict[int, Point]:
     if len(nodes) == 1:
         return {nodes[0]: 0j}
     graph: nx.DiGraph[int] = nx.DiGraph(whole.edges(nodes))
@@ -65,7 +65,7 @@ def _in_columns(columns: list[list[int]]) -> dict[int, Point]:
     return {node: complex(1.5 * at.imag, at.real / 1.3) for node, at in in_rows(columns).items()}
 
 
-def _across_tree(tree: "nx.Graph[int]", first: int) -> list[list[int]] | None:
+def _across_tree(tree: nx.Graph[int], first: int) -> list[list[int]] | None:
     """Return the columns of a chain or a dumbbell: a path, with leaves at its ends alone."""
     inner = tree.subgraph(node for node in tree if tree.degree(node) > 1)
     ends = sorted(node for node in inner if inner.degree(node) == 1)
@@ -80,7 +80,7 @@ def _across_tree(tree: "nx.Graph[int]", first: int) -> list[list[int]] | None:
     return columns if max(map(len, columns)) <= _MOST_IN_COLUMN and len(columns) <= 12 else None
 
 
-def _radial(graph: "nx.Graph[int]", first: int) -> dict[int, Point]:
+def _radial(graph: nx.Graph[int], first: int) -> dict[int, Point]:
     """Draw a breadth-first tree from the graph's middle, each branch in a wedge of its own."""
     one_end = list(nx.bfs_layers(graph, first))[-1][0]
     longest = nx.shortest_path(graph, one_end, list(nx.bfs_layers(graph, one_end))[-1][0])
@@ -100,7 +100,7 @@ def _radial(graph: "nx.Graph[int]", first: int) -> dict[int, Point]:
     return places
 
 
-def _relaxed(graph: "nx.Graph[int]", start: dict[int, Point]) -> dict[int, Point]:
+def _relaxed(graph: nx.Graph[int], start: dict[int, Point]) -> dict[int, Point]:
     # Nudged, since nodes that start on one line would never leave it.
     nudged = {n: at / SPACING + cmath.rect(0.05, n * _GOLDEN_ANGLE) for n, at in start.items()}
     guess = {node: (at.real, at.imag) for node, at in nudged.items()}

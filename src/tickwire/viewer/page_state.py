@@ -1,7 +1,5 @@
 """What one open page looks at, and what it has been sent."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable

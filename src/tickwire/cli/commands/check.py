@@ -1,7 +1,5 @@
 """`tickwire check`."""
 
-from __future__ import annotations
-
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -1,7 +1,5 @@
 """The search for one route (RFC 3561, sections 6.3 and 6.4)."""
 
-from __future__ import annotations
-
 from collections import deque
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """AODV's handling of packets and messages. Sections are those of RFC 3561; times are in ticks."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr

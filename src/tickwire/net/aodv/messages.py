@@ -27,7 +27,7 @@ class RouteRequest:
         self.wants_gratuitous: bool = False
         self.is_destination_only: bool = False
 
-    def onward(self, sequence: i64) -> "RouteRequest":
+    def onward(self, sequence: i64) -> RouteRequest:
         twin = RouteRequest(self.origin, self.origin_sequence, self.destination, sequence, self.key)
         twin.hops = self.hops + 1
         twin.wants_gratuitous = self.wants_gratuitous

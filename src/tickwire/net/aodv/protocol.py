@@ -1,7 +1,5 @@
 """AODV as a part of a host. Left out: local repair, RREP-ACK, subnets and multicast."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, NamedTuple
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """AODV's broadcasts, which wait a random time so that neighbours do not all send at once."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """The component that records frames. Left out: frames with bit errors, and filters."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any, ClassVar, Final

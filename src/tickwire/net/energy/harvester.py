@@ -1,7 +1,5 @@
 """A source of power that comes and goes, such as the sun."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """Stores of energy. Left out: voltage, self-discharge, ageing and losses in charging."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, ClassVar, Final
 

@@ -3,8 +3,6 @@
 Left out: gratuitous ARP, conflict detection and any limit on the packets that wait for an answer.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, ClassVar
 
 from mypy_extensions import i64, mypyc_attr

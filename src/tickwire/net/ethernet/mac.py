@@ -1,7 +1,5 @@
 """Interfaces that have a MAC address."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr

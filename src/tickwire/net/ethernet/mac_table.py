@@ -1,7 +1,5 @@
 """Where a switch last heard each MAC address."""
 
-from __future__ import annotations
-
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.net.interface import Interface

@@ -4,8 +4,6 @@ A leaf is a host with one link. Leaves are left out of the graph, and all those 
 or switch share one search, so the cost does not grow with their number.
 """
 
-from __future__ import annotations
-
 from heapq import heappop, heappush
 from math import inf
 from typing import TYPE_CHECKING, Any, Final

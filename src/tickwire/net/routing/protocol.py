@@ -1,7 +1,5 @@
 """The base of routing protocols."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr

@@ -4,8 +4,6 @@ Left out: version 1, authentication, route tags, next hops other than the sender
 single routes, and the random offset of regular updates (routers start at random times instead).
 """
 
-from __future__ import annotations
-
 from struct import pack
 from typing import Any, ClassVar, Final, NamedTuple
 

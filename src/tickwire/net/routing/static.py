@@ -1,7 +1,5 @@
 """The automatic routes."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import mypyc_attr

@@ -1,7 +1,5 @@
 """The timers of a connection."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """One end of a connection: the state machine of RFC 9293."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """What the two ends of a connection offer in their SYNs, and what they agree on."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """What has arrived on a socket and is not yet read, and the tasks that wait for it."""
 
-from __future__ import annotations
-
 from collections import deque
 from typing import TYPE_CHECKING, Any
 

@@ -4,8 +4,6 @@ Left out: urgent data, keep-alives, path MTU discovery, D-SACK, RACK and tail lo
 Open, limits on the send buffer and the listen backlog, and the wrapping of sequence numbers.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """The receiving half of a connection: reassembly, the window, and what goes into an ACK."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr

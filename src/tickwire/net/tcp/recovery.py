@@ -4,8 +4,6 @@ With SACK it follows RFC 6675, and spreads the cut in the window over a round tr
 Without, it follows RFC 5681 and RFC 6582, but keeps their inflation of the window apart from cwnd.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """The sending half of a connection: what to send and when, and what to make of ACKs."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Any, Final
 

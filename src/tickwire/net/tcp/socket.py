@@ -1,7 +1,5 @@
 """An application's end of a TCP connection."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any, Final
 

@@ -1,7 +1,5 @@
 """What TCP records about an application's sending, among that application's own statistics."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """A host's connections and listeners, and the segments that belong to none."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr

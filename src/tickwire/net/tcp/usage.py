@@ -1,7 +1,5 @@
 """One application's use of TCP."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from mypy_extensions import mypyc_attr

@@ -1,7 +1,5 @@
 """A MAC with no medium access. Left out: carrier sensing, retries and the airtime of an ACK."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from mypy_extensions import mypyc_attr

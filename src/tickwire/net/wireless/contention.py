@@ -1,7 +1,5 @@
 """What MACs with carrier sensing share: backoff, acknowledgements and retries."""
 
-from __future__ import annotations
-
 from typing import Any, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -1,7 +1,5 @@
 """A simple CSMA/CA. Left out: RTS/CTS, virtual carrier sensing and 802.11's modes."""
 
-from __future__ import annotations
-
 from typing import ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -3,8 +3,6 @@
 Left out: management frames, rate adaptation, QoS, aggregation and power saving.
 """
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -3,8 +3,6 @@
 Left out: scanning, authentication and handover. A station is associated from its start.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any, ClassVar, Final

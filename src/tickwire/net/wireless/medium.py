@@ -3,8 +3,6 @@
 Left out: obstacles, multipath, and movement during a frame.
 """
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING, Any, ClassVar, Final
 

@@ -1,7 +1,5 @@
 """The base of radios."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr

@@ -3,8 +3,6 @@
 Left out: directional antennas, and leaving one frame for a stronger one that starts later.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, ClassVar, Final
 

@@ -1,7 +1,5 @@
 """A radio's state, and the events that change it."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr

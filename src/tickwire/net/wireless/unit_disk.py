@@ -1,7 +1,5 @@
 """A radio that is heard perfectly up to a distance. Left out: noise, fading and capture."""
 
-from __future__ import annotations
-
 from typing import ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr

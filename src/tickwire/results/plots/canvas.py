@@ -1,7 +1,5 @@
 """What all plots share: the figure, its looks, and axes with units."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Iterator, Sequence

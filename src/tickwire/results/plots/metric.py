@@ -1,7 +1,5 @@
 """A metric against a parameter, with error bars."""
 
-from __future__ import annotations
-
 import math
 
 from matplotlib.artist import Artist

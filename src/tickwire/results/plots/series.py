@@ -1,7 +1,5 @@
 """Series against time, and the distribution of their values."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Fills in address templates such as 10.x.x.x with the numbers that INET would choose."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator

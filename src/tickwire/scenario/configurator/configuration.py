@@ -1,7 +1,5 @@
 """Gives a scenario's hosts their addresses and routes, once all of them are linked."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from ipaddress import IPv4Address
 from typing import Any, Final

@@ -1,7 +1,5 @@
 """Reading the configurator's XML, and the attributes by which an element selects interfaces."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager

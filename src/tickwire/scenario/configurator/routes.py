@@ -1,7 +1,5 @@
 """The automatic routes of INET's configurators."""
 
-from __future__ import annotations
-
 from typing import Any, Final, NamedTuple
 
 from tickwire.components.component import Component

@@ -4,8 +4,6 @@ A parameter is taken by one of our models, which declares it; or it is `free`, b
 change a result or a `build` function reads it; or it is `fixed`, and any other value is refused.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 

@@ -1,7 +1,5 @@
 """What the formats share. A graph's nodes have the attributes of `Topology.to_networkx`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -98,7 +96,7 @@ def hex_color(color: Any) -> str:
 
     try:
         return to_hex(f"C{abs(color)}" if isinstance(color, int) else color)[1:]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         hint = "Use a name such as 'red', text such as '#ff8000', or a whole number"
         raise InputError(f"{color!r} is not a colour", hint=hint) from None
 

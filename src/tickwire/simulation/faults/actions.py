@@ -2,10 +2,8 @@
 
 # Not compiled: a file's steps are checked against these functions' signatures.
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tickwire.components.impairments import Impairment, Impairments
 from tickwire.kernel.errors import InputError
@@ -15,7 +13,6 @@ from tickwire.kernel.time import NEVER
 if TYPE_CHECKING:
     from tickwire.simulation.simulation import Simulation, Time
 
-F = TypeVar("F", bound=Callable[..., None])
 Target = str | list[str]  # a component, or the two ends of a link
 
 
@@ -27,8 +24,8 @@ class Action(NamedTuple):
 ACTIONS: dict[str, Action] = {}
 
 
-def action(story: str) -> Callable[[F], F]:
-    def register(function: F) -> F:
+def action[F: Callable[..., None]](story: str) -> Callable[[F], F]:
+    def register[F: Callable[..., None]](function: F) -> F:
         ACTIONS[function.__name__] = Action(function, story)
         return function
 

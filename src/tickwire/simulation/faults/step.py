@@ -2,14 +2,12 @@
 
 # Not compiled: it is off the hot path.
 
-from __future__ import annotations
-
-import inspect
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.kernel.scheduler import MAX_PRIORITY
+from tickwire.kernel.signatures import signature_of
 from tickwire.kernel.timer import Timer
 from tickwire.simulation.faults.actions import ACTIONS, Action
 
@@ -45,8 +43,10 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         perform, story = self._action()
-        parameters = list(inspect.signature(perform).parameters.values())[1:]
-        words = map(_in_words, self.arguments, [each.annotation for each in parameters])
+        parameters = list(signature_of(perform).parameters.values())[1:]
+        words = map(
+            _in_words, self.arguments, [each.annotation for each in parameters], strict=False
+        )
         return f"at {self.seconds:g}s, {story.format(*words)}"
 
     def _action(self) -> Action:
@@ -56,7 +56,7 @@ class Step(NamedTuple):
         return ACTIONS[self.action]
 
     def _check_arguments(self) -> None:
-        signature = inspect.signature(self._action().perform)
+        signature = signature_of(self._action().perform)
         try:
             given = signature.bind(None, *self.arguments).arguments
         except TypeError:

@@ -1,7 +1,5 @@
 """`tw.search`."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence

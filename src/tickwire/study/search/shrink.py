@@ -1,7 +1,5 @@
 """Makes a failing list of faults as short and as round as it can be."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from random import Random

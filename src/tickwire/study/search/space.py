@@ -1,7 +1,5 @@
 """The faults that a search may try, and how it draws them."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """One run under one schedule, watched for a broken invariant."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a terminal shows while a long run goes on."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Callable, Iterator

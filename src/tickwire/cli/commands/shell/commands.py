@@ -13,6 +13,7 @@ from tickwire.components.port import Port, Tap
 from tickwire.components.wire import Wire, kinds_text, shared_wire
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.names import brief
+from tickwire.kernel.signatures import signature_of
 from tickwire.kernel.time import NEVER
 from tickwire.kernel.trace import TraceLine
 from tickwire.simulation.interrupt import Interrupted
@@ -349,9 +350,9 @@ def _check_arguments(
 ) -> None:
     try:
         with suppress(ValueError):  # a compiled method may not tell its signature
-            inspect.signature(function).bind(*arguments, **keywords)
+            signature_of(function).bind(*arguments, **keywords)
     except TypeError as error:
-        raise InputError(f"{function.__name__}{inspect.signature(function)}: {error}") from None
+        raise InputError(f"{function.__name__}{signature_of(function)}: {error}") from None
 
 
 def _method(component: Component, name: str) -> Callable[..., Any]:

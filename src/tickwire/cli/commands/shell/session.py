@@ -9,6 +9,7 @@ from typing import Any
 import tickwire
 from tickwire.cli.commands.shell.commands import Commands
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.signatures import signature_of
 from tickwire.study.model_file import literal
 
 COMMANDS = {
@@ -86,7 +87,7 @@ class Session:
             arguments = [word for word in words if not _KEYWORD.fullmatch(word)]
             method = getattr(self.commands, name)
             try:
-                inspect.signature(method).bind(*arguments, **keywords)
+                signature_of(method).bind(*arguments, **keywords)
             except TypeError:
                 raise InputError(f"usage: {COMMANDS[name][0]}") from None
             method(*arguments, **keywords)
