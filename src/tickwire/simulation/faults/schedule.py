@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from tickwire.components.component import Component
-from tickwire.kernel import units
+from tickwire.kernel import files, units
 from tickwire.kernel.errors import InputError, Place
 from tickwire.simulation.faults.step import Step
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 Who = Component | str
 FORMAT, FORMAT_VERSION = "tickwire-faults", 1
-MAX_FILE_BYTES = 64_000_000
 
 
 @dataclass
@@ -143,14 +142,7 @@ def _plain(value: Any) -> Any:
 
 
 def _read_lines(file: Path) -> Iterator[tuple[Place, dict[str, Any]]]:
-    try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"a schedule has at most {MAX_FILE_BYTES:,} bytes", Place(str(file)))
-        text = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError("this is not UTF-8 text", Place(str(file)), "Save it as UTF-8") from None
+    text = files.read_text(file, limit=files.DATA_BYTES, may_be_pipe=True)
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
