@@ -44,6 +44,8 @@ class Component(Model):
     # The fields that a crash winds back, or else those that it spares. By default it spares all.
     lost_in_crash: ClassVar[Any] = None
     durable: ClassVar[Any] = None
+    # Which of "stop", "crash" and "shutdown" would change nothing in it, and so are refused.
+    _immune_to: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, **parameters: Any) -> None:
         self._scope: Scope = Scope()

@@ -27,6 +27,7 @@ class Queue(Component):
     """
 
     start_stage: ClassVar[int] = Stage.PHYSICAL_LAYER
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

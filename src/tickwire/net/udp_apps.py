@@ -30,6 +30,7 @@ class UdpEchoApp(UdpApplication):
     """Sends every datagram back."""
 
     PARAMS: ClassVar[dict[str, Param]] = {"local_port": port_param(..., "the port to listen on")}
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def process(self, data: Any, port: Any) -> Any:
         if port is self.socket:
@@ -100,6 +101,7 @@ class UdpSink(_TimedApp):
         "receive_broadcast": _RECEIVE_BROADCAST,
         "multicast_group": Param("", "", "a link-local group to join, such as 224.0.0.251"),
     }
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def _begin(self) -> None:
         self.socket.hears_broadcast, self.socket.hears_host_groups = self.receive_broadcast, True

@@ -38,6 +38,7 @@ class PcapRecorder(Component):
         ),
         "overwrite": Param(False, "", "whether it replaces a file, or adds _2 to the name"),
     }
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop", "crash", "shutdown")
 
     def __init__(self, interfaces: list[Interface], **parameters: Any) -> None:
         super().__init__(**parameters)

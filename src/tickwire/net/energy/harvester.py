@@ -32,6 +32,7 @@ class Harvester(Component):
         "sleep_interval": Param(0, "s", "how long it then rests", volatile=True, minimum=0),
     }
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop", "crash", "shutdown")
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

@@ -82,6 +82,7 @@ class EnergyStorage(Component):
     """A store that never runs out: its charge is the balance, from zero."""
 
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop", "crash", "shutdown")
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

@@ -113,6 +113,7 @@ class Tcp(Component):
         "inet_rules": Param(False, "", "whether Reno, timers and ACKs follow INET, not the RFCs"),
     }
     start_stage: ClassVar[int] = Stage.TRANSPORT_LAYER
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

@@ -31,6 +31,7 @@ class Mac(TimerDriven):
     }
     start_stage: ClassVar[int] = Stage.LINK_LAYER
     default_mtu: ClassVar[int] = 1500
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

@@ -46,6 +46,7 @@ class RadioMedium(Component):
         "propagation_speed": Param(SPEED_OF_LIGHT, "mps", "how fast signals travel", minimum=1),
     }
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

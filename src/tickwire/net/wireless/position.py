@@ -16,6 +16,7 @@ class Position(Component):
     """The part "mobility" of a node. It follows a model, also while the node is down."""
 
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop", "crash", "shutdown")
 
     def __init__(self, model: Any) -> None:
         check_instance(model, Mobility, "mobility")

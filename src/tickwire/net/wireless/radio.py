@@ -42,6 +42,7 @@ class Radio(Component):
     }
     start_stage: ClassVar[int] = Stage.PHYSICAL_LAYER
     family: ClassVar[str] = ""  # only radios of one family share a medium
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

@@ -33,6 +33,7 @@ class TcpBulkApp(TimedTcpClient):
     PARAMS: ClassVar[dict[str, Param]] = {
         "send_bytes": size_param(None, "how much to send; no end if None"),
     }
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def on_timer(self, kind: str) -> None:
         if kind == "STOP":

@@ -22,10 +22,14 @@ class Request(Constructible):
 class TcpSinkApp(TcpServer):
     """Takes data in."""
 
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
+
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class _Answerer(TcpServer):
     """Answers after a delay, and closes only after its last answer."""
+
+    _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
     def on_peer_closed(self, socket: TcpSocket) -> Any:
         if self._delay_of_answers() > 0.0:
