@@ -7,14 +7,14 @@ import json
 import math
 import random
 import sys
+from functools import partial
 
-from harness import Row, beside_simpy, cpu_seconds, peak_bytes, run_process, simpy_hold_rate
+from bench_components import SIMPY_HOLD
+from harness import Figure, Sample, cpu_seconds, measured, median_of_three, run_process
 
 import tickwire as tw
 
 RANGE = 100
-# JBotSim 1.2.0 took 2.8 s to set up 10,000 nodes where SimPy held 0.66M events a second.
-JBOTSIM_SET_UP_IN_SIMPY_EVENTS = 2.8 * 0.66e6
 
 
 class Gossip(tw.Node):
@@ -65,29 +65,43 @@ def checked_degrees(topology):
     return int(expected.sum())
 
 
-def fastest_run(topology, rounds, repeats):
-    """Return the CPU seconds of a run, with every node's counts in its results."""
-    return min(cpu_seconds(lambda: topology.run(rounds=rounds))[0] for _ in range(repeats))
+def rounds_per_second(topology, rounds):
+    """Each run has every node's counts in its results."""
+    return median_of_three(
+        lambda: Sample(rounds, cpu_seconds(lambda: topology.run(rounds=rounds))[0])
+    ).rate
 
 
-def gossip(count, rounds, repeats=3):
-    build(Gossip, 1)
-    before = peak_bytes()
+def gossip(count, rounds):
     set_up, topology = cpu_seconds(lambda: build(Gossip, count))
     topology.run(rounds=2)
-    seconds, memory = fastest_run(topology, rounds, repeats), peak_bytes() - before
+    rate = rounds_per_second(topology, rounds)
     degrees = checked_degrees(topology)
-    assert sum(node.count for node in topology.nodes) == degrees * (1 + rounds * repeats)
-    return {"rate": degrees * rounds / seconds, "set_up": set_up, "bytes": memory / count}
+    assert sum(node.count for node in topology.nodes) == degrees * (1 + 3 * rounds)
+    return {"rate": degrees * rate, "set_up": set_up}
 
 
-def mobile(count, rounds, refresh, is_watchful=False, repeats=3):
+def mobile(count, rounds, refresh, is_watchful=False):
     topology = build(Watchful if is_watchful else Mobile, count, refresh)
     topology.run(rounds=1)
-    seconds = fastest_run(topology, rounds, repeats)
+    rate = rounds_per_second(topology, rounds)
     checked_degrees(topology)
     assert sum(node.count for node in topology.nodes) == topology.messages_sent > 0
-    return {"rate": count * rounds / seconds}
+    return {"rate": count * rate}
+
+
+def moves(is_clustered, count=11_000, rounds=20):
+    """Either way a node has ten neighbours. The clusters lie a thousand ranges apart."""
+    if is_clustered:
+        topology, chance = tw.Topology(1, communication_range=RANGE), random.Random(1)
+        for i in range(count):
+            x, y = (1e5 * step + chance.uniform(0, 40) for step in divmod(i // 11, 32))
+            topology.add_node(Mobile(), x, y)
+    else:
+        topology = build(Mobile, count)
+    seconds, _ = cpu_seconds(lambda: topology.run(rounds=rounds))
+    assert 9.5 < checked_degrees(topology) / count < 10.5
+    return Sample(count * rounds, seconds)
 
 
 def apart(workload, *arguments):
@@ -95,27 +109,24 @@ def apart(workload, *arguments):
     return json.loads(run_process(sys.executable, __file__, workload, json.dumps(arguments))[0])
 
 
-def beside_ours(workload, large, small, unit, target):
-    ours, peer = (f"{each['rate'] / 1e6:.2f}M {unit}/s" for each in (large, small))
-    return Row(workload, ours, f"tickwire, {peer}", large["rate"] / small["rate"], target)
-
-
 def rows():
-    small, large = apart("gossip", 10_000, 100), apart("gossip", 100_000, 30)
-    yield beside_simpy("Gossip, 10,000 nodes", small["rate"], "deliveries", 8.5)
-    jbotsim = JBOTSIM_SET_UP_IN_SIMPY_EVENTS / simpy_hold_rate()
-    ours = f"{small['set_up']:.2f} s, {small['bytes'] / 1000:.1f} KB a node"
-    peer = f"JBotSim {jbotsim:.1f} s (scaled by SimPy's rate, not run)"
-    yield Row("Gossip, set-up of 10,000 nodes", ours, peer, jbotsim / small["set_up"], 10)
-    yield beside_ours("Gossip, 100,000 nodes against 10,000", large, small, "deliveries", 0.5)
-    for refresh in ("event", "clock"):
-        small, large = apart("mobile", 1000, 500, refresh), apart("mobile", 100_000, 20, refresh)
-        name = f"Mobile, {refresh} refresh"
-        yield beside_simpy(f"{name}, 1,000 nodes", small["rate"], "moves", 0.75)
-        yield beside_simpy(f"{name}, 100,000 nodes", large["rate"], "moves", 0.75)
+    small, large = apart("gossip", 10_000, 100), apart("gossip", 100_000, 10)
+    # The target is twice JBotSim 1.2.0, which delivered 4.25 messages in the time of a SimPy event.
+    title, target = "Gossip among 10,000 nodes", 8.5 * measured(SIMPY_HOLD).rate
+    yield Figure(title, small["rate"], "deliveries/s", at_least=target, is_main=True)
+    yield Figure("Set-up of 10,000 nodes for gossip", small["set_up"], "s")
+    share = large["rate"] / small["rate"]
+    yield Figure("Gossip among 100,000 nodes", share, "of the speed among 10,000", at_least=0.5)
     for count, rounds in (1000, 500), (100_000, 10):
         rate = apart("mobile", count, rounds, "event", True)["rate"]
-        yield beside_simpy(f"Mobile with a link hook, {count:,} nodes", rate, "moves", None)
+        yield Figure(f"{count:,} moving nodes with a link hook", rate, "moves/s", is_main=True)
+    for refresh in ("event", "clock"):
+        title = f"1,000 moving nodes, links found every tenth round, {refresh} refresh"
+        yield Figure(title, apart("mobile", 1000, 500, refresh)["rate"], "moves/s")
+    clustered, even = (median_of_three(partial(moves, each)).rate for each in (True, False))
+    yield Figure(
+        "Moving nodes in clusters", clustered / even, "of the speed when spread", at_least=0.5
+    )
 
 
 if __name__ == "__main__":

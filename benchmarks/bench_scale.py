@@ -8,7 +8,7 @@ import sys
 import tempfile
 
 import bench_rounds
-from harness import Row, cpu_seconds, peak_bytes, run_process
+from harness import Figure, cpu_seconds, peak_bytes, run_process
 
 import tickwire as tw
 
@@ -79,16 +79,12 @@ def apart(workload, size):
 def rows():
     for workload, size in ("hosts", 100_000), ("nodes", 1_000_000):
         small, large = apart(workload, size // 10), apart(workload, size)
-        for index, what, scale, unit in (0, "time", 1e6, "us"), (1, "memory", 1e-3, "KB"):
-            each, each_of_few = large[index] / size * scale, small[index] / size * 10 * scale
-            peer = f"1.5 times that of {size // 10:,}: {each_of_few:.3g} {unit}"
-            title = f"{size:,} {workload}, set-up and run: {what}"
-            yield Row(title, f"{each:.3g} {unit} each", peer, 1.5 * each_of_few / each, 1)
-    short, long = apart("minutes", 6)[2], apart("minutes", 60)[2]
-    peer = f"six minutes: {short / 1e6:.0f} MB"
-    yield Row(
-        "An hour of TCP with all series: peak", f"{long / 1e6:.0f} MB", peer, short / long, 0.9
-    )
+        for index, what, scale, unit in (0, "time", 1, "s"), (1, "memory", 1e-9, "GB"):
+            # Each may cost half as much again as it does among a tenth as many.
+            title, limit = f"{size:,} {workload}, set-up and run: {what}", 15 * scale * small[index]
+            yield Figure(title, scale * large[index], unit, at_most=limit, is_main=what == "memory")
+    short, long = (apart("minutes", count)[2] / 1e6 for count in (6, 60))
+    yield Figure("An hour of TCP with all series: memory", long, "MB", at_most=1.1 * short)
 
 
 if __name__ == "__main__":

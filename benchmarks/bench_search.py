@@ -6,7 +6,7 @@ import io
 import runpy
 import tracemalloc
 
-from harness import ROOT, Row, best_of, cpu_seconds
+from harness import CHAIN, ROOT, Figure, Sample, cpu_seconds, median_of_three
 
 import tickwire as tw
 
@@ -22,7 +22,7 @@ def election(tries, mended):
         )
 
 
-def steps_per_second(environment, episodes=200):
+def play_episodes(environment, episodes=200):
     def play():
         steps = 0
         for seed in range(episodes):
@@ -34,7 +34,7 @@ def steps_per_second(environment, episodes=200):
         return steps
 
     seconds, steps = cpu_seconds(play)
-    return steps / seconds
+    return Sample(steps, seconds)
 
 
 def memory_after(environment, resets):
@@ -45,31 +45,27 @@ def memory_after(environment, resets):
 
 
 def branching_seconds():
-    chain = ROOT / "tests" / "reference" / "chain" / "omnetpp.ini"
-    net = tw.load(chain, config="Udp", settings={"*.flows": "500"})
+    net = tw.load(CHAIN, config="Udp", settings={"*.flows": "500"})
     net.sim.advance(until="20ms")
-    seconds, branch = min((cpu_seconds(net.branch) for _ in range(3)), key=lambda pair: pair[0])
-    assert branch.run(until="30ms").fingerprint == net.run(until="30ms").fingerprint
+    seconds = median_of_three(lambda: Sample(1, cpu_seconds(net.branch)[0])).seconds
+    assert net.branch().run(until="30ms").fingerprint == net.run(until="30ms").fingerprint
     return seconds
 
 
 def rows():
     seconds, found = election(10_000, mended=False)
     assert found.fault_count <= 3
-    yield Row("Find and shrink the election's bug", f"{seconds:.1f} s", "60 s", 60 / seconds, 1)
+    yield Figure("Find and shrink the election's bug", seconds, "s", at_most=60)
     seconds, found = election(10_000, mended=True)
     assert found is None
-    rate = 10_000 / seconds
-    yield Row("Search the mended election", f"{rate:,.0f} schedules/s", "200/s", rate / 200, 1)
+    yield Figure("Search the mended election", 10_000 / seconds, "schedules/s", at_least=200)
 
-    seconds = branching_seconds()
-    yield Row("Branch 1,004 running hosts", f"{seconds:.2f} s", "0.5 s", 0.5 / seconds, 1)
+    yield Figure("Branch 1,004 running hosts", branching_seconds(), "s", at_most=0.5)
 
     environment = runpy.run_path(str(EXAMPLES / "congestion_env.py"))["environment"]()
-    rate = best_of(lambda: steps_per_second(environment))
-    yield Row("Congestion environment", f"{rate:,.0f} steps/s", "20,000/s", rate / 20_000, 1)
+    rate = median_of_three(lambda: play_episodes(environment)).rate
+    yield Figure("Congestion environment", rate, "steps/s", at_least=20_000)
     tracemalloc.start()
     early, late = memory_after(environment, 1000), memory_after(environment, 9000)
     tracemalloc.stop()
-    ours, peer = f"{late / 1024:,.0f} KB", f"{early / 1024:,.0f} KB after 1,000"
-    yield Row("Memory after 10,000 resets", ours, peer, early / late, 0.9)
+    yield Figure("Memory after 10,000 resets", late / 1024, "KB", at_most=1.1 * early / 1024)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 
-from harness import Row, run_process
+from harness import Figure, run_process
 
 import tickwire as tw
 
@@ -45,7 +45,7 @@ def two_cores():
     (one, first), (two, second) = wall_seconds(lambda: sweep(1)), wall_seconds(lambda: sweep(2))
     assert len(first) == LONG_RUNS and first.table.equals(second.table)
     workload = f"Study: {LONG_RUNS} runs of a second, on two cores"
-    return Row(workload, f"{two:.1f} s", f"on one core {one:.1f} s", one / two, 1.8)
+    return Figure(workload, one / two, "times as fast as on one", at_least=1.8)
 
 
 def tiny_runs(folder):
@@ -59,7 +59,7 @@ def tiny_runs(folder):
     assert study.table["fingerprint"].to_list() == expected
     overhead = 1000 * (swept - loop) / TINY_RUNS
     workload = f"Study: {TINY_RUNS:,} tiny runs, beyond a plain loop"
-    return Row(workload, f"{overhead:.1f} ms a run", "the limit, 10 ms", 10 / overhead, 1)
+    return Figure(workload, overhead, "ms a run", at_most=10)
 
 
 def opening(folder):
@@ -69,9 +69,7 @@ def opening(folder):
     )
     seconds, (output, _) = wall_seconds(lambda: run_process(sys.executable, "-c", OPEN, folder))
     assert output.split() == [str(STORED_RUNS)] * 2
-    return Row(
-        f"Study: open {STORED_RUNS:,} runs", f"{seconds:.2f} s", "the limit, 2 s", 2 / seconds, 1
-    )
+    return Figure(f"Study: open {STORED_RUNS:,} runs", seconds, "s", at_most=2)
 
 
 def rows():

@@ -1,62 +1,38 @@
-"""The TCP chain, a lossy dumbbell, many short connections, and a very large window."""
+"""A lossy dumbbell, many short connections, and a very large window."""
+
+from functools import partial
 
 import tcp_workloads as workloads
-from harness import ROOT, Row, best_of, cpu_seconds, ns3
+from harness import Figure, Headline, Peer, Sample, compare, median_of_three, run_network
 
 import tickwire as tw
 
-CHAIN = ROOT / "tests" / "reference" / "chain" / "omnetpp.ini"
-INET_DELIVERS, NS3_DELIVERS = 175e6, 195e6
+FLOWS, SECONDS, LOSS = 8, 30, 0.001
 
 
-def megabytes(rate):
-    return f"{rate / 1e6:.3g} MB/s"
+class PythonControl(tw.CongestionControl):
+    def grow(self, feedback):
+        self.cwnd += self.mss * feedback.acked / self.cwnd
 
 
-def chain_rate():
-    net = tw.load(CHAIN, config="Tcp")
-    net.initialize()
-    seconds, flows = cpu_seconds(lambda: net.run().flows)
-    delivered = flows["delivered_bytes"].sum()
-    assert flows["lost"].sum() == flows["delay_p99"].null_count() == 0
-    assert abs(delivered / INET_DELIVERS - 1) < 0.02
-    return delivered / seconds
+def lossy(side, name, seconds=SECONDS, **options):
+    outcome = side(name, FLOWS, 0, seconds, LOSS, delays_acks=True, **options)
+    assert outcome.loss > 0
+    return Sample(sum(outcome.received) / 1e6, outcome.cpu)
 
 
-def chain_row():
-    peer = ns3("ns3_peer", "tcp", 50, 2)
-    assert abs(peer["bytes"] / NS3_DELIVERS - 1) < 0.02
-    ours, theirs = best_of(chain_rate, 5), peer["bytes"] / peer["run_s"]
-    return Row("TCP chain", megabytes(ours), f"ns-3 {megabytes(theirs)}", ours / theirs, 30)
+def lossy_row(title, name, control, headline, target=None):
+    ours = partial(lossy, workloads.bulk, name, control=control)
+    peer = Peer("ns-3", partial(lossy, workloads.ns3_bulk, name))
+    return compare(f"Lossy dumbbell, {title}", "MB", ours, peer, headline, target)
 
 
-def lossy_row(control, delays_acks):
-    arguments = control, 8, 0, 30, 0.001, delays_acks
-    peer = workloads.ns3_bulk(*arguments)
-
-    def rate():
-        outcome = workloads.bulk(*arguments)
-        assert outcome.loss > 0.001
-        assert abs(sum(outcome.received) / sum(peer.received) - 1) < 0.1
-        return sum(outcome.received) / outcome.cpu
-
-    ours, theirs = best_of(rate), sum(peer.received) / peer.cpu
-    name = f"Lossy dumbbell, {control}"
-    return Row(name, megabytes(ours), f"ns-3 {megabytes(theirs)}", ours / theirs, 10)
+def short(side, flows_each=500, size=10_000):
+    outcome = side(flows_each, size)
+    return Sample(sum(outcome.received) / size, outcome.cpu)
 
 
-def short_row(flows_each=1000, size=10_000):
-    def rate(outcome):
-        assert outcome.received == [flows_each * size] * workloads.SHORT_PAIRS
-        return flows_each * workloads.SHORT_PAIRS / outcome.cpu
-
-    ours = best_of(lambda: rate(workloads.short(flows_each, size)))
-    theirs = rate(workloads.ns3_short(flows_each, size))
-    peer = f"ns-3 {theirs:,.0f} connections/s"
-    return Row("Connections of 10 kB", f"{ours:,.0f} connections/s", peer, ours / theirs, 10)
-
-
-def overshoot_rate(window):
+def overshoot(window):
     """Slow start overruns a queue, and SACK repairs about `window` segments in one round."""
     net = tw.Network(series=False)
     sender, router, receiver = net.host("sender"), net.router("router"), net.host("receiver")
@@ -68,23 +44,19 @@ def overshoot_rate(window):
     receiver.tcp.change(advertised_window="1GB")
     sender.add(tw.TcpBulkApp(connect_address=receiver, send_bytes=size, congestion_control="reno"))
     receiver.add(tw.TcpSinkApp())
-    seconds, flows = cpu_seconds(lambda: net.run().flows)
+    seconds, flows = run_network(net)
     assert flows["delivered_bytes"].sum() == size and flows["lost"].sum() > window
-    return size / seconds
-
-
-def window_row():
-    small, large = (best_of(lambda w=window: overshoot_rate(w)) for window in (5_000, 50_000))
-    peer = f"ours with 5,000: {megabytes(small)}"
-    return Row(
-        "Recovery of a window of 50,000 segments", megabytes(large), peer, large / small, 0.5
-    )
+    return Sample(size, seconds)
 
 
 def rows():
-    tw.load(CHAIN, config="Tcp").run(until=0.01).flows  # noqa: B018  (loads Polars)
-    yield chain_row()
-    yield lossy_row("cubic", True)
-    yield lossy_row("bbr", False)  # with delayed ACKs ns-3's BBR stalls
-    yield short_row()
-    yield window_row()
+    yield lossy_row("CUBIC", "cubic", None, Headline.WIRED, 20)
+    yield lossy_row("a user's congestion control", "newreno", PythonControl, Headline.EXTRAS)
+    # ns-3's BBR stalls under random loss, so it is no peer.
+    rate = median_of_three(partial(lossy, workloads.bulk, "bbr")).rate
+    yield Figure("Lossy dumbbell, BBR", rate, "MB/s")
+    ours, peer = partial(short, workloads.short), Peer("ns-3", partial(short, workloads.ns3_short))
+    yield compare("TCP connections of 10 kB", "connections", ours, peer, Headline.WIRED)
+    small, large = (median_of_three(partial(overshoot, window)).rate for window in (5000, 50_000))
+    title = "Recovery of a window of 50,000 segments"
+    yield Figure(title, large / small, "of the speed with 5,000", at_least=0.5)

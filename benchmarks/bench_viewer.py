@@ -9,13 +9,12 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import ROOT, PeerMissingError, Row, cpu_seconds
+from harness import CHAIN, Figure, PeerMissingError, cpu_seconds
 
 import tickwire as tw
 from tickwire.viewer import source
 from tickwire.viewer.session import Session
 
-CHAIN = ROOT / "tests" / "reference" / "chain" / "omnetpp.ini"
 NODES = 5000
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -101,10 +100,8 @@ def flat_out(name, opener, stretch, stretches=4):
             seconds, fingerprint = run_to(until)
             watched += seconds
             assert fingerprint == plain.fingerprint
-    ours = f"{watched:.2f} s ({watched / unwatched - 1:+.0%})"
-    return Row(
-        f"Viewer flat out, {name}", ours, f"unwatched {unwatched:.2f} s", unwatched / watched, 0.83
-    )
+    title = f"Viewer flat out, {name}"
+    return Figure(title, watched / unwatched, "times the cost unwatched", at_most=1.2)
 
 
 def resident_megabytes():
@@ -117,8 +114,8 @@ def memory():
         early = resident_megabytes()
         run_to(150)
         late = resident_megabytes()
-    ours, peer = f"{late:.0f} MB after 150 s", f"{early:.0f} MB after 15 s"
-    return Row("Viewer's memory, UDP chain with series", ours, peer, early / late, 0.95)
+    title = "Viewer's memory after 150 s of the UDP chain"
+    return Figure(title, late / early, "times that after 15 s", at_most=1.05)
 
 
 DRAW_AGAIN = """async () => {
@@ -161,8 +158,8 @@ def in_browser():
         )
     rate, wait = 1000 / statistics.mean(gaps), statistics.median(waits)
     name = f"{NODES:,} moving nodes flat out, no GPU"
-    yield Row(f"{name}: zooming", f"{rate:.0f} pictures/s", "15 pictures/s", rate / 15, 1)
-    yield Row(f"{name}: Pause shows after", f"{wait:.0f} ms", "250 ms", 250 / wait, 1)
+    yield Figure(f"{name}: zooming", rate, "pictures/s", at_least=15)
+    yield Figure(f"{name}: Pause shows after", wait, "ms", at_most=250)
 
 
 def rows():

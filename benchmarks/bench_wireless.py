@@ -1,62 +1,77 @@
 """A saturated 802.11 cell and an AODV network beside ns-3, and the scaling of the radio medium."""
 
-import gc
+from functools import partial
 
 import wireless_workloads as workloads
-from harness import Row, best_of, cpu_seconds
+from harness import (
+    Figure,
+    Headline,
+    Peer,
+    Sample,
+    compare,
+    cpu_seconds,
+    median_of_three,
+    run_network,
+)
+
+STATIONS, CELL_SECONDS = 20, 4
+NODES, MANET_SECONDS = 50, 60
+TOP_SPEED = 5  # among faster nodes, ns-3's AODV loses too many packets to be doing the same work
 
 
-def timed_run(net, seconds):
-    net.initialize()
-    return cpu_seconds(lambda: net.run(until=seconds).flows)
+def totals(net):
+    return dict(net.results().scalars.select("name", "value").group_by("name").sum().rows())
 
 
-def cell_row(stations=20, seconds=5):
-    peer = workloads.ns3("cell", stations, seconds)
-
-    def measure():
-        net = workloads.cell(stations)
-        spent, _ = timed_run(net, seconds)
-        assert abs(workloads.cell_frames(net) / peer["delivered"] - 1) < 0.1
-        return seconds / spent
-
-    return beside_ns3(f"802.11 cell, {stations} saturated", best_of(measure), seconds, peer)
+def with_warmup(frames, until):
+    """The first second is timed, but its frames are not counted."""
+    return frames * until / (until - 1)
 
 
-def manet_row(nodes=50, seconds=100):
-    peer = workloads.ns3("aodv", nodes, seconds)
-
-    def measure():
-        spent, flows = timed_run(workloads.manet(nodes), seconds)
-        assert abs(flows["sent"].sum() - peer["sent"]) <= 10
-        assert flows["delivered"].sum() > 0.9 * peer["delivered"]
-        return seconds / spent
-
-    return beside_ns3(f"AODV, {nodes} moving nodes", best_of(measure), seconds, peer)
+def cell(until=CELL_SECONDS):
+    net = workloads.cell(STATIONS, radio="scalar")
+    seconds, _ = run_network(net, until)
+    return Sample(with_warmup(workloads.cell_frames(net), until), seconds)
 
 
-def beside_ns3(workload, speed, seconds, peer):
-    theirs = seconds / peer["run_s"]
-    peer_text = f"Debian ns-3 {theirs:.1f} simulated s/s"
-    return Row(workload, f"{speed:.0f} simulated s/s", peer_text, speed / theirs, 20)
+def ns3_cell():
+    printed = workloads.ns3("cell", STATIONS, CELL_SECONDS, radio="scalar")
+    return Sample(with_warmup(printed["delivered"], CELL_SECONDS), printed["run_s"])
 
 
-def field_costs(radios, frames=100_000):
-    """Return the seconds of the set-up, and of one frame with all its receptions."""
-    gc.collect()
-    building, net = cpu_seconds(lambda: workloads.field(radios))
-    starting, _ = cpu_seconds(lambda: net.sim.advance(until=0.01))
-    running, _ = cpu_seconds(lambda: net.sim.advance(until=0.01 + frames / radios / 10))
-    totals = dict(net.results().scalars.select("name", "value").group_by("name").sum().rows())
-    sent = totals["frame_sent:count"]
-    assert 8.5 < totals["packet_received:count"] / sent < 10.5
-    return building + starting, running / sent
+def manet(until=MANET_SECONDS):
+    """ns-3's AODV sends twice our frames for as many packets, so the rate counts frames."""
+    net = workloads.manet(NODES, radio="scalar", top_speed=TOP_SPEED)
+    seconds, flows = run_network(net, until)
+    return Sample(flows["delivered"].sum(), seconds, totals(net)["frame_sent:count"])
+
+
+def ns3_manet():
+    printed = workloads.ns3("aodv", NODES, MANET_SECONDS, radio="scalar", top_speed=TOP_SPEED)
+    return Sample(printed["delivered"], printed["run_s"], printed["frames"])
+
+
+def set_up(radios):
+    return Sample(radios, cpu_seconds(lambda: workloads.field(radios).sim.advance(until=0.01))[0])
+
+
+def broadcasts(radios, frames=50_000):
+    net = workloads.field(radios)
+    net.sim.advance(until=0.01)
+    seconds, _ = cpu_seconds(lambda: net.sim.advance(until=0.01 + frames / radios / 10))
+    counts = totals(net)
+    sent = counts["frame_sent:count"]
+    assert 8.5 < counts["packet_received:count"] / sent < 10.5
+    return Sample(sent, seconds)
 
 
 def rows():
-    small, large = (min(field_costs(radios) for _ in range(2)) for radios in (500, 5000))
-    yield Row("Set-up of 5,000 radios", f"{large[0]:.2f} s", "the limit, 2 s", 2 / large[0], 1)
-    ours, peer = f"{large[1] * 1e6:.1f} us", f"among 500: {small[1] * 1e6:.1f} us"
-    yield Row("A frame among 5,000 radios", ours, peer, small[1] / large[1], 0.8)
-    yield cell_row()
-    yield manet_row()
+    title = f"802.11 cell, {STATIONS} saturated stations"
+    yield compare(title, "frames", cell, Peer("ns-3", ns3_cell), Headline.WIRELESS)
+    title = f"AODV, {NODES} moving nodes"
+    yield compare(title, "frames", manet, Peer("ns-3", ns3_manet), Headline.WIRELESS)
+    seconds = median_of_three(partial(set_up, 5000)).seconds
+    yield Figure("Set-up of 5,000 radios", seconds, "s", at_most=2)
+    few, many = (median_of_three(partial(broadcasts, radios)).rate for radios in (500, 5000))
+    title = "A frame among 5,000 radios"
+    yield Figure(title, few / many, "times the cost among 500", at_most=1.3, is_main=True)

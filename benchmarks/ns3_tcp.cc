@@ -12,16 +12,17 @@ using namespace ns3;
 
 static const int PORT = 1000, SHORT_PAIRS = 10;
 static const char* FACTORY = "ns3::TcpSocketFactory";
-static long offered, dropped;
+static Ptr<Queue<Packet>> bottleneck;
+static long corrupted;
 static std::vector<Ptr<PacketSink>> sinks;
 static std::vector<uint64_t> bytes_at_warmup;
 
 static double cpu() { return double(std::clock()) / CLOCKS_PER_SEC; }
-static void count_offer(Ptr<const Packet>) { offered++; }
-static void count_drop(Ptr<const Packet>) { dropped++; }
+static void count_corrupted(Ptr<const Packet>) { corrupted++; }
 
 static void end_warmup() {
-  offered = dropped = 0;
+  bottleneck->ResetStatistics();
+  corrupted = 0;
   for (size_t i = 0; i < sinks.size(); i++) bytes_at_warmup[i] = sinks[i]->GetTotalRx();
 }
 
@@ -57,6 +58,8 @@ int main(int, char** argv) {
   NodeContainer routers(2), senders(pairs), receivers(pairs);
   InternetStackHelper stack;
   stack.SetIpv6StackInstall(false);
+  Ipv4StaticRoutingHelper routing;
+  stack.SetRoutingHelper(routing);
   stack.InstallAll();
   Ipv4AddressHelper addresses("10.0.0.0", "255.255.255.252");
   Ipv4Address latest;
@@ -67,19 +70,24 @@ int main(int, char** argv) {
     wire.SetQueue("ns3::DropTailQueue", "MaxSize", StringValue(room));
     wire.DisableFlowControl();
     NetDeviceContainer ends = wire.Install(a, b);
-    latest = addresses.Assign(ends).GetAddress(1);
+    auto interfaces = addresses.Assign(ends);
     addresses.NewNetwork();
+    latest = interfaces.GetAddress(1);
+    // A node's first link is its way to everywhere else.
+    for (int end = 0; end < 2; end++) {
+      auto [ip, interface] = interfaces.Get(end);
+      if (interface == 1) routing.GetStaticRouting(ip)->SetDefaultRoute(interfaces.GetAddress(1 - end), 1);
+    }
     return ends;
   };
   NetDeviceContainer neck = join(routers.Get(0), routers.Get(1), "20Mbps", MilliSeconds(18), "70p");
-  neck.Get(0)->TraceConnectWithoutContext("MacTx", MakeCallback(&count_offer));
-  neck.Get(0)->TraceConnectWithoutContext("MacTxDrop", MakeCallback(&count_drop));
+  bottleneck = DynamicCast<PointToPointNetDevice>(neck.Get(0))->GetQueue();
   if (bulk) {
     auto errors = CreateObject<RateErrorModel>();
     errors->SetUnit(RateErrorModel::ERROR_UNIT_PACKET);
     errors->SetRate(atof(argv[6]));
     neck.Get(1)->SetAttribute("ReceiveErrorModel", PointerValue(errors));
-    neck.Get(1)->TraceConnectWithoutContext("PhyRxDrop", MakeCallback(&count_drop));
+    neck.Get(1)->TraceConnectWithoutContext("PhyRxDrop", MakeCallback(&count_corrupted));
   }
   for (int i = 0; i < pairs; i++) {
     join(routers.Get(0), senders.Get(i), "100Mbps", MicroSeconds(1000 + 130 * i), "10000p");
@@ -96,7 +104,6 @@ int main(int, char** argv) {
                           atoi(argv[3]));
     }
   }
-  Ipv4GlobalRoutingHelper::PopulateRoutingTables();
   bytes_at_warmup.resize(pairs);
   if (bulk) {
     Simulator::Schedule(Seconds(atof(argv[4])), &end_warmup);
@@ -104,7 +111,9 @@ int main(int, char** argv) {
   }
   double start = cpu();
   Simulator::Run();
-  std::cout << "run_s " << cpu() - start << " offered " << offered << " dropped " << dropped;
+  long overflowed = bottleneck->GetTotalDroppedPackets();
+  std::cout << "run_s " << cpu() - start << " offered " << bottleneck->GetTotalReceivedPackets() + overflowed
+            << " dropped " << overflowed + corrupted;
   for (int i = 0; i < pairs; i++)
     std::cout << " bytes" << i << " " << sinks[i]->GetTotalRx() - bytes_at_warmup[i];
   std::cout << "\n";

@@ -3,8 +3,8 @@
 #include "ns3/applications-module.h"
 #include "ns3/bridge-module.h"
 #include "ns3/core-module.h"
-#include "ns3/csma-module.h"
 #include "ns3/internet-module.h"
+#include "ns3/network-module.h"
 #include "ns3/point-to-point-module.h"
 #include <ctime>
 #include <iostream>
@@ -18,8 +18,8 @@ static void lan(int count, int each) {
   NodeContainer switches(count + 1);
   hosts.Create(count * each);
   stack.Install(hosts);
-  CsmaHelper wire;
-  wire.SetChannelAttribute("DataRate", StringValue("1Gbps"));
+  SimpleNetDeviceHelper wire;  // full duplex, as our Ethernet is, and faster than CSMA
+  wire.SetDeviceAttribute("DataRate", StringValue("1Gbps"));
   wire.SetChannelAttribute("Delay", StringValue("50ns"));
   wire.DisableFlowControl();
   std::vector<NetDeviceContainer> ports(count + 1);

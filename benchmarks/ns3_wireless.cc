@@ -1,4 +1,4 @@
-// ns-3's side of the wireless workloads. Usage: ns3_wireless cell|aodv NODES SECONDS SEED.
+// ns-3's side of the wireless workloads. Usage: ns3_wireless cell|aodv NODES SECONDS SEED disk|scalar TOP_SPEED.
 // wireless_workloads.py builds the same two networks in tickwire.
 #include "ns3/aodv-module.h"
 #include "ns3/applications-module.h"
@@ -11,7 +11,7 @@
 #include <iostream>
 using namespace ns3;
 
-static long sent, delivered;
+static long sent, delivered, frames;
 static double delays, warmup;
 
 static void send(Ptr<Socket> socket, int size, Time interval) {
@@ -33,6 +33,8 @@ static void receive(Ptr<Socket> socket) {
   }
 }
 
+static void count_frame(Ptr<const Packet>, double) { frames++; }
+
 static void listen(Ptr<Node> node) {
   auto socket = Socket::CreateSocket(node, UdpSocketFactory::GetTypeId());
   socket->Bind(InetSocketAddress(Ipv4Address::GetAny(), 5000));
@@ -45,14 +47,14 @@ static void flow(Ptr<Node> from, Ipv4Address to, int size, Time start, Time inte
   Simulator::ScheduleWithContext(from->GetId(), start, &send, socket, size, interval);
 }
 
-static void wander(NodeContainer nodes) {
+static void wander(NodeContainer nodes, std::string top_speed) {
   auto area = CreateObject<RandomRectanglePositionAllocator>();
   area->SetAttribute("X", StringValue("ns3::UniformRandomVariable[Max=1500]"));
   area->SetAttribute("Y", StringValue("ns3::UniformRandomVariable[Max=300]"));
   MobilityHelper mobility;
   mobility.SetPositionAllocator(area);
   mobility.SetMobilityModel("ns3::RandomWaypointMobilityModel",
-                            "Speed", StringValue("ns3::UniformRandomVariable[Min=1|Max=20]"),
+                            "Speed", StringValue("ns3::UniformRandomVariable[Min=1|Max=" + top_speed + "]"),
                             "Pause", StringValue("ns3::ConstantRandomVariable[Constant=0]"),
                             "PositionAllocator", PointerValue(area));
   mobility.Install(nodes);
@@ -90,20 +92,29 @@ int main(int, char** argv) {
                                  "DataMode", StringValue("OfdmRate54Mbps"),
                                  "MaxSsrc", UintegerValue(1000000));
     MobilityHelper().Install(nodes);
+    stack.SetRoutingHelper(Ipv4StaticRoutingHelper());
   } else {
     wifi.SetStandard(WIFI_STANDARD_80211b);
     wifi.SetRemoteStationManager("ns3::ConstantRateWifiManager",
                                  "DataMode", StringValue("DsssRate2Mbps"),
                                  "NonUnicastMode", StringValue("DsssRate2Mbps"));
-    wander(nodes);
+    wander(nodes, argv[6]);
     aodv.Set("EnableHello", BooleanValue(false));
     aodv.Set("GratuitousReply", BooleanValue(false));
     stack.SetRoutingHelper(aodv);
   }
   YansWifiChannelHelper channel;
   channel.SetPropagationDelay("ns3::ConstantSpeedPropagationDelayModel");
-  channel.AddPropagationLoss("ns3::RangePropagationLossModel", "MaxRange", DoubleValue(250));
   YansWifiPhyHelper phy;
+  if (std::string(argv[5]) == "disk") {
+    channel.AddPropagationLoss("ns3::RangePropagationLossModel", "MaxRange", DoubleValue(250));
+  } else {
+    channel.AddPropagationLoss("ns3::FriisPropagationLossModel", "Frequency", DoubleValue(2.412e9));
+    phy.Set("TxPowerStart", DoubleValue(13));
+    phy.Set("TxPowerEnd", DoubleValue(13));
+    phy.Set("RxSensitivity", DoubleValue(-75));
+    phy.SetErrorRateModel("ns3::NistErrorRateModel");
+  }
   phy.SetChannel(channel.Create());
   WifiMacHelper mac;
   mac.SetType("ns3::AdhocWifiMac");
@@ -119,6 +130,7 @@ int main(int, char** argv) {
       flow(nodes.Get(i), addresses.GetAddress(count), 1472, MicroSeconds(200 * i),
            MicroSeconds(200 * count));
   } else {
+    Config::ConnectWithoutContext("/NodeList/*/DeviceList/*/Phy/PhyTxBegin", MakeCallback(&count_frame));
     for (int i = 0; i < 10; i++) {
       listen(nodes.Get(10 + i));
       flow(nodes.Get(i), addresses.GetAddress(10 + i), 512, MilliSeconds(1000 + 523 * i),
@@ -129,5 +141,5 @@ int main(int, char** argv) {
   auto start = std::clock();
   Simulator::Run();
   std::cout << "sent " << sent << " delivered " << delivered << " delay " << delays / delivered
-            << " run_s " << double(std::clock() - start) / CLOCKS_PER_SEC << "\n";
+            << " frames " << frames << " run_s " << double(std::clock() - start) / CLOCKS_PER_SEC << "\n";
 }

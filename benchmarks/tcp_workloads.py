@@ -1,6 +1,5 @@
 """A dumbbell that ns3_tcp.cc builds too: 20 Mbit/s, 40 ms round trips, and a queue of one BDP."""
 
-from functools import cache
 from typing import NamedTuple
 
 from harness import cpu_seconds, ns3
@@ -26,17 +25,15 @@ def dumbbell(pairs, loss=0.0, warmup=0, **settings):
     neck.channels[0].change(packet_error_rate=loss)
     for index in range(pairs):
         sender, receiver = net.host(f"sender{index}"), net.host(f"receiver{index}")
-        net.link(left, sender, rate="100Mbps", delay=0.001 + 130e-6 * index)
-        net.link(right, receiver, rate="100Mbps", delay="1ms")
-        sender.tcp.change(**settings)
-        receiver.tcp.change(**settings)
+        for router, host, delay in (left, sender, 0.001 + 130e-6 * index), (right, receiver, 0.001):
+            queue = tw.DropTailQueue(packet_capacity=10_000)
+            net.link(router, host, rate="100Mbps", delay=delay, queue=queue)
+            host.tcp.change(nagle_enabled=False, **settings)  # as in ns-3
         receiver.add(tw.TcpSinkApp())
     return net
 
 
 def _outcome(net, pairs, until):
-    net.initialize()
-
     def run():
         results = net.run(until=until)
         return results, results.flows
@@ -65,13 +62,12 @@ def bulk(name, flows, warmup, seconds, loss, delays_acks, control=None):
     return _outcome(net, flows, seconds)
 
 
-@cache
 def ns3_bulk(name, flows, warmup, seconds, loss, delays_acks):
     return _ns3_outcome("bulk", NS3_CONTROLS[name], flows, warmup, seconds, loss, 1 + delays_acks)
 
 
 def short(flows_each, size):
-    net = dumbbell(SHORT_PAIRS)
+    net = dumbbell(SHORT_PAIRS, congestion_control="cubic", msl=0.1)
     for index in range(SHORT_PAIRS):
         app = tw.TcpFlowApp(
             connect_address=f"receiver{index}",
