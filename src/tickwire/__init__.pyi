@@ -3,6 +3,8 @@
 from .components.component import Component as Component
 from .components.param import Param as Param
 from .components.port import Port as Port
+from .components.resources import Mailbox as Mailbox
+from .components.resources import Resource as Resource
 from .components.stage import Stage as Stage
 from .components.wire import Wire as Wire
 from .components.wire import shared_wire as shared_wire
@@ -22,8 +24,6 @@ from .kernel.distributions import truncnormal as truncnormal
 from .kernel.distributions import uniform as uniform
 from .kernel.distributions import weibull as weibull
 from .kernel.errors import InputError as InputError
-from .kernel.sharing import Mailbox as Mailbox
-from .kernel.sharing import Resource as Resource
 from .kernel.task import Task as Task
 from .kernel.timer import Timer as Timer
 from .net.aodv.protocol import Aodv as Aodv

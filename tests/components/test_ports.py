@@ -230,3 +230,27 @@ def test_a_long_chain_with_data_under_way_pickles():
     twin = pickle.loads(pickle.dumps(sim))
     twin.run()
     assert (twin["s1"].heard, all_[1].heard) == ([(1, "x")], [])
+
+
+def test_a_reset_drops_what_is_on_inner_wires_and_frees_them():
+    arrivals = []
+
+    class Sink(tw.Component):
+        def process(self, job, port):
+            arrivals.append((job, self.now))
+
+    sim = tw.Simulation()
+    pair, outside = sim.add("pair", tw.Component()), sim.add("outside", tw.Component())
+    sink = pair.add_part("sink", Sink()).add_port("in")
+    inner, outer = pair.add_part("source", tw.Component()).add_port("out"), outside.add_port("out")
+    for port in (inner, outer):
+        port.connect_to(sink, rate=8)
+    sim.initialize()
+    inner.send("earlier life", size=10)
+    outer.send("from outside", size=3)
+    sim.run(until=1)
+    pair.reset()
+    pair.startup()
+    inner.send("new life", size=1)
+    assert sim.run(until=20).drops.rows() == [("pair.sink", "component reset", 1)]
+    assert arrivals == [("new life", 2), ("from outside", 3)]

@@ -339,3 +339,18 @@ def test_a_wait_is_good_for_one_await():
 
     with pytest.raises(RuntimeError, match="awaited before"):
         notes_of(body)
+
+
+def test_a_task_that_waits_after_it_was_cancelled_is_named():
+    class Machine(tw.Component):
+        async def grind(self):
+            try:
+                await self.sleep(10)
+            except BaseException:
+                await self.sleep(1)
+
+    sim = tw.Simulation()
+    machine = sim.add("machine", Machine())
+    sim.initialize()
+    with pytest.raises(RuntimeError, match="grind of machine> was cancelled, and cannot wait"):
+        machine.spawn(machine.grind()).cancel()

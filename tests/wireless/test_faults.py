@@ -1,5 +1,6 @@
 import pickle
 import random
+from contextlib import suppress
 
 import pytest
 from wireless_support import disks, field, reasons, received, send, stream
@@ -108,7 +109,8 @@ def test_no_packet_vanishes_under_random_faults(seed):
             net.step()
         assert net.sim.ledger.balanced
         target = chance.choice(chance.choice([nodes, components]))
-        getattr(target, chance.choice(["crash", "shutdown", "stop", "resume"]))()
+        with suppress(tw.InputError):  # not all parts can stop or crash
+            getattr(target, chance.choice(["crash", "shutdown", "stop", "resume"]))()
         assert net.sim.ledger.balanced
         net.after(chance.uniform(0, 0.05), target.startup)
         net.after(chance.uniform(0, 0.05), target.resume)

@@ -6,10 +6,10 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.model import Model
 from tickwire.components.own_fields import built_in_fields, check_crash_declaration
+from tickwire.components.resources import Mailbox, Resource, ResourceCore
 from tickwire.components.snapshot import Record, Snapshot, put_back, remembered, restore_all
 from tickwire.components.state import drop_field, fields_of, is_built_in
 from tickwire.kernel.errors import InputError
-from tickwire.kernel.sharing import Mailbox, Resource
 from tickwire.kernel.time import NEVER
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ class Beginnings(Snapshot):
             return False
         if isinstance(subject, Model):
             return not hasattr(subject, "_join")
-        return isinstance(subject, (Mailbox, Resource)) or not is_ours(subject)
+        return isinstance(subject, (Mailbox, Resource, ResourceCore)) or not is_ours(subject)
 
     def add(self, record: Record) -> None:
         record.holder = self._taker

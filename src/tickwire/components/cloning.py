@@ -13,11 +13,11 @@ from tickwire.components.copying import COPY, copy_of
 from tickwire.components.own_fields import built_in_base
 from tickwire.components.port import Port, port_like
 from tickwire.components.port_table import ports_of, wires_of
+from tickwire.components.resources import ResourceCore
 from tickwire.components.state import blank, fields_of, set_fields
 from tickwire.components.wire import Wire, wire_like
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Event
-from tickwire.kernel.sharing import Resource
 from tickwire.kernel.signatures import signature_of
 from tickwire.kernel.wait import WaitQueue
 from tickwire.stats.statistics import Statistic
@@ -114,8 +114,8 @@ class _Cloning:
             return None
         if isinstance(original, WaitQueue):
             return WaitQueue()
-        if isinstance(original, Resource):
-            return Resource(original.capacity, original.name)
+        if isinstance(original, ResourceCore):
+            return ResourceCore(original.capacity)
         if isinstance(original, Statistic):
             statistic = blank(type(original))
             statistic.__init__(**_given_to(type(original), original))

@@ -335,6 +335,9 @@ class Component(Model):
     def _go_down(self, orderly: bool) -> None:
         pass
 
+    def _review_pause(self) -> None:
+        pass
+
     def _leave(self) -> None:
         pass
 

@@ -12,11 +12,11 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.calls import hand_over, trace, world_of
 from tickwire.components.impairments import LOSS_REASON, LOST
 from tickwire.components.ownership import Seal, give_up, seal_for, take_over
+from tickwire.components.resources import Mailbox
 from tickwire.components.state import fields_of, set_fields
 from tickwire.components.wire import Lane, Wire, accepts_of, check_port, join, kinds_text
 from tickwire.kernel.event import Event, Scope
 from tickwire.kernel.names import brief
-from tickwire.kernel.sharing import Mailbox
 from tickwire.kernel.task import Task
 from tickwire.kernel.wait import Wait
 
@@ -231,6 +231,21 @@ def port_like(port: Port, owner: Component) -> Port:
     return Port(owner, port.name, port.group, sends, accepts)
 
 
+def clear_inner_wires(world: World, wires: list[Wire], family: set[Component]) -> None:
+    """Drop the data that is under way from one member of a family to another."""
+    if not wires:
+        return
+    for event in list(world.scheduler.heap.pending()):
+        if not isinstance(event, Transit) or event.lane is None:
+            continue
+        if event.lane.source.owner in family and event.target.owner in family:
+            event.cancel()
+            world.ledger.count_drop(event.target.owner._scope.path, "component reset")
+    for wire in wires:
+        if all(port.owner in family for port in wire.ports):
+            wire.free()
+
+
 def inbox_of(port: Port) -> Mailbox:
     if port._inbox is None:
         port._inbox = Mailbox(port.path)
@@ -308,7 +323,9 @@ def _dispatch(world: World, transit: Transit, due: i64) -> None:
     world.ledger.created += 1
     if world.impairments is not None and transit.lane is not None:
         receiver = transit.target.owner._scope.path
-        extra = world.impairments.extra_delay(transit.lane.source.owner._scope.path, receiver)
+        source, target = transit.lane.source, transit.target
+        ports = f"{source.full_name}/{target.full_name}"
+        extra = world.impairments.extra_delay(source.owner._scope.path, receiver, ports)
         if extra == LOST:
             world.ledger.count_drop(receiver, LOSS_REASON)
             return

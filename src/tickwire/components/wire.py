@@ -1,5 +1,6 @@
 """Wires. Each joins the ports that it was given and no others."""
 
+import math
 from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 from mypy_extensions import i64, mypyc_attr
@@ -65,6 +66,12 @@ class Wire(Model):
             self._way_back = Lane(self, port)
         return self._way_back if self._way_back.source is port else Lane(self, port)
 
+    def free(self) -> None:
+        """Forget that any of its transmitters is busy."""
+        self.busy_until, self._way_back = 0, None
+        for port in self.senders:
+            self.lane_from(port).busy_until = 0
+
     def attach(self) -> None:
         for port in self.ports:
             port._wires.append(self)
@@ -98,7 +105,7 @@ class Lane:
     def arrival(self, scheduler: Scheduler, data: Any, size: Any) -> i64:
         """Transmit `data` as soon as the wire is free, and return when it has arrived."""
         wire, sent = self.wire, scheduler.now
-        if wire.rate > 0.0:
+        if 0.0 < wire.rate < math.inf:
             free = wire.busy_until if wire.is_shared else self.busy_until
             duration = scheduler.scale.round(8.0 * _size_of(data, size) / wire.rate)
             sent = wire.busy_until = self.busy_until = scheduler.after(duration, max(sent, free))

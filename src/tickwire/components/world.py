@@ -11,6 +11,7 @@ from tickwire.components.beginnings import Beginnings
 from tickwire.components.calls import (
     family_of,
 )
+from tickwire.components.causes import DownCauses
 from tickwire.components.impairments import Impairments
 from tickwire.components.lifecycle import pass_stage, shut_down
 from tickwire.components.stage import Stage
@@ -41,6 +42,8 @@ class World(Constructible):
         self.recorder: Recorder = recorder
         self.ledger: Ledger = Ledger()
         self.impairments: Impairments | None = None
+        self.down_causes: DownCauses = DownCauses()
+        self.posts: list[Any] = []  # of its topologies, which know the links between nodes
         self.scope: Scope = Scope()  # of what no component owns; it never closes
         self.scope.is_open = True
         self.components: dict[str, Component] = {}
@@ -94,6 +97,7 @@ class World(Constructible):
         family = family_of(top)
         for component in family:
             self.beginnings.forget(component)
+            self.down_causes.by_component.pop(component, None)
             self.end_outage(component.path)
             for port in port_table.in_group(component, None):
                 port.disconnect()

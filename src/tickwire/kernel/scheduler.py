@@ -40,6 +40,7 @@ class Scheduler(Constructible):
         self.stage: int | None = None  # of initialization, while that is under way
         self.alarm: Alarm = Alarm()
         self.task: Event | None = None  # that is running
+        self.scope_key: i64 = 0  # of the event that is firing
         self.scheduled: i64 = 0
         self._depth: i64 = 0
 
@@ -73,6 +74,7 @@ class Scheduler(Constructible):
         event.life = NOT_PENDING
         self.now = event.due
         self.event_count += 1
+        self.scope_key = scope.key
         self.fingerprint = _mix(self.fingerprint ^ self.now, scope.key)
         try:
             event.fire()

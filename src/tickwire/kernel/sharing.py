@@ -1,13 +1,10 @@
-"""What tasks share: mailboxes, counted resources, and the locks and signals of any object."""
+"""The locks and signals of any object, which tasks share."""
 
-from collections import deque
-from operator import index
 from typing import Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.kernel.constructible import Constructible
-from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Scope
 from tickwire.kernel.names import brief
 from tickwire.kernel.scheduler import Scheduler
@@ -17,105 +14,6 @@ from tickwire.kernel.wait import Wait, WaitQueue
 _VALUES: Final = (str, bytes, int, float, tuple, frozenset, type(None))
 
 
-@mypyc_attr(serializable=True)
-class Mailbox(Constructible):
-    """A first-in, first-out queue without a limit. Anything can `put`; a task awaits `get()`."""
-
-    def __init__(self, name: str = "a mailbox") -> None:
-        self.name: str = name
-        self.items: deque[Any] = deque()
-        self.getters: WaitQueue = WaitQueue()
-
-    def put(self, item: Any) -> None:
-        if not self.getters.complete_first(item):
-            self.items.append(item)
-
-    def get(self) -> Wait:
-        return _Get(self)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-
-class _Get(Wait):
-    def __init__(self, mailbox: Mailbox) -> None:
-        super().__init__("data")
-        self._mailbox: Mailbox = mailbox
-
-    def begin(self) -> None:
-        if self._mailbox.items:
-            self.complete(self._mailbox.items.popleft())
-        else:
-            self._mailbox.getters.add(self)
-
-    def give_back(self) -> None:
-        if not self._mailbox.getters.complete_first(self.value):
-            self._mailbox.items.appendleft(self.value)
-
-    def describe(self) -> str:
-        return f"data from {self._mailbox.name}"
-
-
-@mypyc_attr(serializable=True)
-class Resource(Constructible):
-    """`capacity` equal units, handed out first come, first served.
-
-    `async with resource:` holds one for a block, and frees it if the task is cancelled.
-    """
-
-    def __init__(self, capacity: Any = 1, name: str = "a resource") -> None:
-        if index(capacity) < 1:
-            raise InputError(f"a resource has a capacity of 1 or more, not {capacity}")
-        self.capacity: i64 = index(capacity)
-        self.name: str = name
-        self.in_use: i64 = 0
-        self._queue: WaitQueue = WaitQueue()
-
-    @property
-    def waiting(self) -> int:
-        """How many tasks wait for a unit."""
-        return self._queue.length
-
-    def acquire(self) -> Wait:
-        return _Acquire(self)
-
-    def release(self) -> None:
-        """Free a unit. It need not be the task that acquired it that does."""
-        if self.in_use == 0:
-            raise RuntimeError(f"{self.name} is released more often than it was acquired")
-        if not self._queue.complete_first():
-            self.in_use -= 1
-
-    def __aenter__(self) -> Wait:
-        return _Acquire(self)
-
-    def __aexit__(self, *_error: object) -> Any:
-        self.release()
-        return _DONE
-
-    def __repr__(self) -> str:
-        return f"<Resource: {self.in_use} of {self.capacity} in use, {self.waiting} waiting>"
-
-
-class _Acquire(Wait):
-    def __init__(self, resource: Resource) -> None:
-        super().__init__("a unit")
-        self._resource: Resource = resource
-
-    def begin(self) -> None:
-        if self._resource.in_use < self._resource.capacity:
-            self._resource.in_use += 1
-            self.complete()
-        else:
-            self._resource._queue.add(self)
-
-    def give_back(self) -> None:
-        self._resource.release()
-
-    def describe(self) -> str:
-        return f"a unit of {self._resource.name} ({self._resource.in_use} in use)"
-
-
 class _Done:
     """An awaitable that does not suspend, so that even a task being cancelled can await it."""
 
@@ -123,7 +21,7 @@ class _Done:
         return iter(())
 
 
-_DONE: Final = _Done()
+DONE: Final = _Done()
 
 
 @mypyc_attr(serializable=True)
@@ -236,7 +134,7 @@ class Lock(_OnMonitor):
         monitor = self._monitors.busy.get(self._key)
         if monitor is not None and monitor.holder is self.task:  # not if given up in a wait()
             self.give_back()
-        return _DONE
+        return DONE
 
 
 class _Notice(_OnMonitor):

@@ -81,6 +81,10 @@ class Task(Event):
                 wait.abandon()
             with forgotten_awaits_go_to(_ignore):
                 self.coroutine.close()
+        except RuntimeError as error:
+            if "ignored GeneratorExit" not in str(error):
+                raise
+            raise RuntimeError(f"{self!r} was cancelled, and cannot wait again") from None
         finally:
             self.scheduler.task = outer
             self._finish(None)

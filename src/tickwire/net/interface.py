@@ -55,6 +55,7 @@ class Interface(TimerDriven):
         # What every frame reads comes first, to share cache lines.
         self.channel: Channel | None = None
         self._scheduler: Scheduler
+        self._is_paused: bool = False  # by stop(), or by a rate of 0
         self._busy_until: i64 = 0
         self._frame_end: i64 = 0
         self._backlog: Backlog = queue._backlog
@@ -119,6 +120,7 @@ class Interface(TimerDriven):
     def announce_change(self) -> None:
         """Tell its host that it may have become usable or ceased to be."""
         _review_arrivals(self)
+        self._review_pause()
         if self.switch is None and self.address is not None:
             self.host.ip.note_change(self)
 
@@ -149,7 +151,11 @@ class Interface(TimerDriven):
             packet.drop(self, "interface down")
         elif channel is None or channel.is_cut:
             packet.drop(self, "link cut")
-        elif self._busy_until <= now and self._backlog.lets_through(packet, now):
+        elif (
+            self._busy_until <= now
+            and not self._is_paused
+            and self._backlog.lets_through(packet, now)
+        ):
             _transmit(self, packet, now)
         else:
             self._backlog.offer(packet, now)
@@ -182,8 +188,21 @@ class Interface(TimerDriven):
     def _accept(self, packet: Packet) -> None:
         self.host.ip.accept(packet)
 
+    def _peers(self) -> list[Interface]:
+        """Return the interfaces that its frames reach directly."""
+        return [] if self.channel is None else [self.channel.receiver]
+
+    def _review_pause(self) -> None:
+        was_paused, channel = self._is_paused, self.channel
+        self._is_paused = self._scope.held is not None or (channel is not None and not channel.rate)
+        if was_paused and not self._is_paused and self._is_up:
+            self._serve_queue()
+
     def _serve_queue(self) -> None:
         now, backlog = self._scheduler.now, self._backlog
+        if self._is_paused:
+            backlog.record_length()
+            return
         while self._busy_until <= now and (packet := backlog.take(now)) is not None:
             _transmit(self, packet, now)
         # A shaping queue may hold packets back from an idle transmitter. It calls this again.
@@ -214,12 +233,13 @@ class Interface(TimerDriven):
         if not orderly:
             self.abandon_frames("interface down")
             return
-        # What the layers above handed over at this very instant are their last words.
+        # What the layers above handed over at this very instant are their last words. A radio
+        # would have to wait for the medium, so only a cable gets them out.
         now, frame = self._scheduler.now, _frame_in_making(self)
         if frame is None or frame.queued_tick < now:
             self._abort_frame("interface down")
         for packet in self._backlog.empty():
-            if packet.queued_tick < now:
+            if packet.queued_tick < now or self._is_paused or self.channel is None:
                 packet.drop(self, "interface down")
             else:
                 _transmit(self, packet, max(now, self._busy_until))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.component import Component
 from tickwire.components.impairments import LOSS_REASON, LOST
 from tickwire.components.ownership import seal_for
 from tickwire.components.world import World
@@ -25,6 +26,7 @@ NODE_DOWN: Final = "node down"
 NODE_REMOVED: Final = "node removed"
 RESTARTED: Final = "topology restarted"
 _ASK_ENGINE: Final = 0
+_SERIAL_BITS: Final = 30
 
 
 @mypyc_attr(serializable=True)
@@ -42,6 +44,9 @@ class Post:
         self.received: i64 = 0
         self.digest: i64 = 0  # of who sent and received, for the fingerprint
         self.random: RandomStream = RandomStream(world.seed, f"{path}/engine")
+        self._round_keys: RandomStream = RandomStream(world.seed, f"{path}/rounds")
+        self._round_key: i64 = 0
+        self._draws: dict[int, int] = {}  # this round's messages that drew, by link
         self._world: World = world
         self._graph: Graph = graph
         self._round_ticks: i64 = round_ticks
@@ -55,6 +60,29 @@ class Post:
         # What the engine said at the start of this round.
         self._fixed_delay: i64 = 1
         self._loss: float = 0.0
+        world.posts.append(self)
+
+    def serves(self, component: Component) -> bool:
+        slot, nodes = getattr(component, "_slot", 0), self._graph.by_slot
+        return slot < len(nodes) and nodes[slot] is component
+
+    def is_carried(self) -> bool:
+        return isinstance(self.engine, Carrier)
+
+    def can_link(self, a: Any, b: Any) -> bool:
+        """Whether these are nodes whose messages to each other it may have to deliver."""
+        if a is b or self.is_carried() or not (self.serves(a) and self.serves(b)):
+            return False
+        links = self._graph.links
+        if (a._wireless and b._wireless) or links.leads(a, b) or links.leads(b, a):
+            return True
+        # In a dynamic graph the link may be yet to come.
+        return links.losses > 0 or bool(self._graph.notices.listeners.get("round"))
+
+    def can_leave(self, side: set[Component]) -> bool:
+        """Whether it serves a node on this side, and one beyond it."""
+        count = len([member for member in side if self.serves(member)])
+        return 0 < count < len(self._graph.by_id) and not self.is_carried()
 
     def send(self, message: Message) -> None:
         sender = message._sender
@@ -77,6 +105,8 @@ class Post:
     def deliver_due(self) -> None:
         engine = self.engine
         self._fixed_delay, self._loss = engine._fixed_delay() or _ASK_ENGINE, engine.loss
+        self._round_key = self._round_keys.bits()
+        self._draws.clear()
         if self._flights:
             self._land(engine.check_continuity)
         self._pick_up()
@@ -88,7 +118,7 @@ class Post:
 
     def end_round(self) -> None:
         """Let a carrier set off now, so that it can still make the next round."""
-        if isinstance(self.engine, Carrier):
+        if self.is_carried():
             self._collect()
             self._pick_up()
 
@@ -103,7 +133,7 @@ class Post:
     def is_quiet(self) -> bool:
         if self.in_flight or self._outbox:
             return False
-        return not isinstance(self.engine, Carrier) or self.engine._is_quiet()
+        return not self.is_carried() or self.engine._is_quiet()
 
     def under_way(self) -> list[tuple[Message, Node | None, int | None]]:
         """Return each message with its receiver and due round, as far as those are known yet."""
@@ -139,7 +169,7 @@ class Post:
 
     def _pick_up(self) -> None:
         messages, self._collected = self._collected, []
-        is_carried, links = isinstance(self.engine, Carrier), self._graph.links
+        is_carried, links = self.is_carried(), self._graph.links
         is_plain = self._fixed_delay == 1 and self._loss == 0.0 and not is_carried
         for at in range(i64(len(messages))):
             if at & (BATCH - 1) == 0:
@@ -178,6 +208,8 @@ class Post:
     def _delay(self, message: Message, receiver: Node) -> i64:
         """Return the rounds that a copy takes, or deal with its loss and return LOST."""
         delay = self._fixed_delay
+        if self._loss > 0.0 or delay == _ASK_ENGINE:
+            self._seed_for(message._sender, receiver)
         if self._loss > 0.0 and self.random.random() < self._loss:
             delay = LOST
         elif delay == _ASK_ENGINE:
@@ -194,6 +226,17 @@ class Post:
             return LOST
         return delay - (-extra // self._round_ticks)
 
+    def _seed_for(self, sender: Node, receiver: Node) -> None:
+        """Make the engine's next draws depend on this link and round, and not on other traffic.
+
+        That does the work of a stream for each link, without the memory.
+        """
+        link, random = sender._serial << _SERIAL_BITS | receiver._serial, self.random
+        earlier: i64 = self._draws.get(link, 0)
+        self._draws[link] = earlier + 1
+        random.state = self._round_key ^ link
+        random.state = random.bits() ^ earlier
+
     def _fly(self, flight: Flight) -> None:
         flights = self._flights.get(flight.due)
         if flights is None:
@@ -201,7 +244,7 @@ class Post:
         flights.append(flight)
 
     def _land(self, checks_continuity: bool) -> None:
-        is_carried = isinstance(self.engine, Carrier)
+        is_carried = self.is_carried()
         for flight in self._flights.pop(self.round, []):
             message, receiver = flight.message, flight.receiver
             if (

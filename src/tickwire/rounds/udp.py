@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from tickwire.components.calls import world_of
+from tickwire.components.lifecycle import fail, recover
 from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.kernel.random import RandomStream
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from tickwire.rounds.topology import Topology
 
 _EVERYONE_IN_REACH = "255.255.255.255"
+_HOST_DOWN = "its host"
 
 
 class UdpEngine(Carrier):
@@ -152,20 +154,20 @@ class Endpoint(UdpApplication):
 
     def on_start(self) -> None:
         if self._took_node_down and (node := self.node()) is not None:
-            node.startup()
+            recover(node, _HOST_DOWN)
         self._took_node_down = False
 
     def on_shutdown(self) -> None:
-        self._take_node_down(Node.shutdown)
+        self._take_node_down(orderly=True)
 
     def on_crash(self) -> None:
-        self._take_node_down(Node.crash)
+        self._take_node_down(orderly=False)
 
-    def _take_node_down(self, verb: Any) -> None:
+    def _take_node_down(self, orderly: bool) -> None:
         node = self.node()
-        if node is not None and node.is_up:
+        if node is not None and not node._is_waiting:
             self._took_node_down = True
-            verb(node)
+            fail(node, _HOST_DOWN, orderly)
 
     def _send_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []

@@ -4,8 +4,12 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from tickwire.components.causes import BATTERY, SCRIPT
+from tickwire.components.lifecycle import check_affects
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.signatures import signature_of
+from tickwire.simulation.faults import aim
+from tickwire.simulation.faults.actions import causes_of_cut
 from tickwire.study.model_file import typed_time
 from tickwire.viewer import editing, inspector, topologies
 from tickwire.viewer.page_state import Look, Page
@@ -156,13 +160,28 @@ def _steer(verb: str) -> None:
         selection = inspector.selection(session.run, scene, target)
         if selection is None or verb not in selection["verbs"]:
             raise InputError(f"{verb} does not apply to {target} now")
-        if target in session.run.sim:
+        sim = session.run.sim
+        if target in sim:
+            check_affects(sim[target], verb)
+            if verb == "startup":
+                _check_only_steps(target, "down", sim.world.down_causes.of(sim[target]))
             session.run.take(f"{verb}_node" if verb in ("select", "remove") else verb, target)
         else:
             edge = scene.edges[target]
+            if verb == "cut":
+                aim.check_joined(sim.world, edge.a.path, edge.b.path)
+            elif verb == "repair":
+                causes = causes_of_cut(sim, edge.a.path, edge.b.path)
+                _check_only_steps(target, "cut", causes or frozenset(["a partition"]))
             session.run.take("unwire" if verb == "remove" else verb, edge.a.path, edge.b.path)
 
     _COMMANDS[verb] = steer
+
+
+def _check_only_steps(target: str, state: str, causes: frozenset[str]) -> None:
+    """A step undoes other steps and calls, but no other fault."""
+    if causes != {BATTERY} and (others := causes - {SCRIPT}):
+        raise InputError(f"{target} stays {state} because of {min(others)}")
 
 
 for _verb in ("crash", "shutdown", "startup", "cut", "repair", "select", "remove"):

@@ -1,6 +1,7 @@
 """One level of a model at one instant, as each kind of model describes itself to the page."""
 
 import colorsys
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -95,7 +96,7 @@ class Drawing:
 
 
 def carrier_label(rate: float, delay: float) -> tuple[Cell, ...]:
-    return tuple(cell for cell in ((rate, "bps"), (delay, "s")) if cell[0])
+    return tuple(cell for cell in ((rate, "bps"), (delay, "s")) if 0 < cell[0] < math.inf)
 
 
 def brief(value: object) -> str:

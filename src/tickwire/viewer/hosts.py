@@ -121,7 +121,7 @@ def _rows(packet: Packet, fields: tuple[str, ...]) -> Rows:
 
 def _way(channel: Channel) -> Way:
     sender = channel.sender
-    busy = 8 * float(sender._transmitted.bytes) / channel.rate if channel.rate else 0.0
+    busy = channel.busy_time()
     # A frame is counted whole when it starts.
     busy -= channel.scale.seconds(max(0, sender._busy_until - sender._next_frame.scheduler.now))
     return Way(busy, sender._backlog.length, getattr(sender.queue, "packet_capacity", None))

@@ -7,7 +7,6 @@ from tickwire.components.calls import family_of
 from tickwire.components.component import Component
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
-from tickwire.kernel.time import NEVER
 from tickwire.simulation.display import Display
 from tickwire.viewer import layout, radios, readers
 from tickwire.viewer.drawing import Drawing, Edge, Flight
@@ -86,10 +85,7 @@ class Scene:
 
     def is_cut(self, edge: Edge) -> bool:
         impairments = self._world.impairments
-        return edge.is_cut or any(
-            rule.ends == NEVER and rule.applies(edge.a.path, edge.b.path)
-            for rule in (impairments.rules if impairments else ())
-        )
+        return edge.is_cut or bool(impairments and impairments.separates(edge.a.path, edge.b.path))
 
     def _drawing(self) -> Drawing:
         components = list(self._world.components.values())

@@ -6,7 +6,9 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal, world_of
+from tickwire.components.causes import BATTERY
 from tickwire.components.component import Component
+from tickwire.components.lifecycle import fail, recover
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
 from tickwire.components.world import World
@@ -198,6 +200,8 @@ class Alarm(Timer):
         self.is_waiting_for_charge: bool = node.starts_down and battery.charge < _start_level(
             battery
         )
+        if self.is_waiting_for_charge:
+            world.down_causes.add(node, BATTERY)
 
     def plan(self) -> None:
         """Ring sooner if need be. Ringing too soon is harmless, and cheaper than moving."""
@@ -218,14 +222,11 @@ class Alarm(Timer):
             self.plan()
         elif self.is_waiting_for_charge:
             self.is_waiting_for_charge = False
-            self._node.startup()
+            recover(self._node, BATTERY)
         else:
             account.settled = min(account.settled, _stop_level(battery))
             self.is_waiting_for_charge = True
-            if account.settled > 0.0:
-                self._node.shutdown()
-            else:
-                self._node.crash()
+            fail(self._node, BATTERY, orderly=account.settled > 0.0)
             self.plan()
 
     def _time_left(self) -> float:

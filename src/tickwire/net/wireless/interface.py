@@ -103,6 +103,14 @@ class WirelessInterface(MacInterface):
             for watcher in self._link_watchers:
                 watcher(target.interface.mac, None)
 
+    def _peers(self) -> list[Interface]:
+        """An ad hoc interface reaches all others. A station and its access point, each other."""
+        group = self._service_set
+        members: list[Interface] = [*group.cell.members, *group.access_points]
+        if self.ssid:
+            return [each for each in members if (each.switch is None) != (self.switch is None)]
+        return [each for each in members if each is not self]
+
     def _serve_queue(self) -> None:
         if self.mac_layer._is_up:
             self.mac_layer.on_packet_queued()

@@ -145,7 +145,8 @@ class Mac(TimerDriven):
 def take_frame(mac: Mac) -> Frame | None:
     release_frame(mac)
     interface = mac.interface
-    packet = interface._backlog.take(mac._transceiver.world.scheduler.now) if mac._is_up else None
+    may_send = mac._is_up and not interface._is_paused
+    packet = interface._backlog.take(mac._transceiver.world.scheduler.now) if may_send else None
     interface._backlog.record_length()
     if packet is None:
         return None

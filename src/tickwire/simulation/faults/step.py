@@ -10,6 +10,7 @@ from tickwire.kernel.scheduler import MAX_PRIORITY
 from tickwire.kernel.signatures import signature_of
 from tickwire.kernel.timer import Timer
 from tickwire.simulation.faults.actions import ACTIONS, Action
+from tickwire.simulation.faults.aim import MissedError
 
 if TYPE_CHECKING:
     from tickwire.simulation.simulation import Simulation, Time
@@ -28,21 +29,26 @@ class Step(NamedTuple):
     def seconds(self) -> float:
         return units.number(self.time, "s")
 
-    def schedule(self, sim: Simulation) -> Timer:
+    def schedule(self, sim: Simulation, may_miss: bool = False) -> Timer:
+        """A step that `may_miss` is passed over if no link leads where it is aimed."""
         try:
             self._check_arguments()
-            return sim.at(self.time, self.take, sim, priority=MAX_PRIORITY if self.last else 0)
+            self._check_aim(sim)
+            priority = MAX_PRIORITY if self.last else 0
+            return sim.at(self.time, self.take, sim, may_miss, priority=priority)
         except InputError as error:
             raise self._located(error) from None
 
-    def take(self, sim: Simulation) -> None:
+    def take(self, sim: Simulation, may_miss: bool = False) -> None:
         try:
+            self._check_aim(sim)  # what it names may have been added since
             self._action().perform(sim, *self.arguments)
         except InputError as error:
-            raise self._located(error) from None
+            if not (may_miss and isinstance(error, MissedError)):
+                raise self._located(error) from None
 
     def __str__(self) -> str:
-        perform, story = self._action()
+        perform, story, _ = self._action()
         parameters = list(signature_of(perform).parameters.values())[1:]
         words = map(
             _in_words, self.arguments, [each.annotation for each in parameters], strict=False
@@ -66,6 +72,10 @@ class Step(NamedTuple):
             wanted = str(signature.parameters[name].annotation)
             if not _fits(value, wanted):
                 raise InputError(f"{self.action}: {name} must be a {wanted}, not {value!r}")
+
+    def _check_aim(self, sim: Simulation) -> None:
+        if check := self._action().check:
+            check(sim, *self.arguments)
 
     def _located(self, error: InputError) -> InputError:
         if error.place is None:

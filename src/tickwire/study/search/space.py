@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Final, NamedTuple
 
+from tickwire.components.lifecycle import is_immune
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.trace import path_pattern
 from tickwire.rounds.clock import Clock
+from tickwire.simulation.faults.aim import can_be_linked
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.simulation import Time
 from tickwire.study.model_file import simulation_of
@@ -103,10 +105,14 @@ class Drawer:
         targets = _targets(model, space.targets)
         if not (space.kinds and space.at_most):
             return []
+        by_kind = {kind: _affected(model, kind, targets) for kind in space.kinds}
+        if not any(by_kind.values()):
+            raise InputError(f"{' or '.join(space.kinds)} has no effect on {', '.join(targets)}")
         # Each try leaves out some kinds, or rare runs of one kind would drown in the mixture.
         kinds = random.sample(sorted(space.kinds), random.randint(1, len(space.kinds)))
         count = random.randint(1, space.at_most)
-        drawn = [self._draw_one(random.choice(kinds), model, targets) for _ in range(count)]
+        chosen = (random.choice(kinds) for _ in range(count))
+        drawn = [self._draw_one(kind, model, by_kind[kind]) for kind in chosen if by_kind[kind]]
         return [fault for fault in drawn if fault is not None]
 
     def _draw_one(self, kind: str, model: Any, targets: list[str]) -> Fault | None:
@@ -160,6 +166,13 @@ def _targets(model: Any, wanted: str | Sequence[str] | None) -> list[str]:
             raise InputError(f"no component matches the target {pattern!r}", hint=hint)
         found += matches
     return list(dict.fromkeys(found))
+
+
+def _affected(model: Any, kind: str, targets: list[str]) -> list[str]:
+    sim = simulation_of(model)
+    if kind in ("crash", "shutdown"):
+        return [path for path in targets if not is_immune(sim[path], kind)]
+    return [path for path in targets if can_be_linked(sim[path])]
 
 
 def _neighbours(model: Any, targets: list[str]) -> list[tuple[str, ...]]:

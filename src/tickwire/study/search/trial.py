@@ -33,7 +33,8 @@ class Trial(NamedTuple):
     def run(self, model: Any, faults: Faults) -> Violation | None:
         sim = simulation_of(model)
         sim.resettable = bool(sim.resettable)  # a snapshot costs more than a short run
-        faults.apply(sim)
+        for step in faults.steps:
+            step.schedule(sim, may_miss=True)  # a model may wire itself as it runs
         watch = _Watch(self, model, sim)
         try:
             watch.follow()

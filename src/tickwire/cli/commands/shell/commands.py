@@ -9,6 +9,7 @@ import tickwire
 from tickwire.cli.commands.shell.paths import NewName, Paths, path_of
 from tickwire.components.component import Component
 from tickwire.components.debugging import status_of
+from tickwire.components.lifecycle import check_affects, is_immune
 from tickwire.components.port import Port, Tap
 from tickwire.components.wire import Wire, kinds_text, shared_wire
 from tickwire.kernel.errors import InputError, did_you_mean
@@ -267,6 +268,10 @@ class Commands:
 
     def _tell(self, verb: str, paths: tuple[str, ...]) -> None:
         components = self.paths.components(*paths or ["."])
+        if None in self.paths.find(*paths or ["."]):  # the top covers whatever it can
+            components = [each for each in components if not is_immune(each, verb)]
+        for component in components:
+            check_affects(component, verb)
         self.sim.initialize()
         for component in components:
             getattr(component, verb)()
