@@ -77,11 +77,11 @@ def test_a_topology_zoo_file_gives_rates_and_delays(form, tmp_path):
     [
         ("a.gml", GML, "a.gml: the link from Zürich to None has no delay. Pass delay="),
         ("a.gml", GML.replace("40.71427", "400"), "a.gml: New_York is at 400"),
-        ("a.gml", GML.replace("id 2", "id ?"), "a.gml:4: invalid GML"),
-        ("a.gml", "graph [ directed 1 ]", "the graph is directed"),
-        ("a.graphml", "<graphml>\n<node", "a.graphml:2: invalid GRAPHML"),
-        ("a.dot", "", "must end in .graphml or .gml"),
-        ("a.gml", None, "cannot read it: No such file"),
+        ("a.gml", GML.replace("id 2", "id ?"), "a.gml:4: this is not GML"),
+        ("a.dot", "digraph { a -> b }", "the graph is directed: no link like a -> b"),
+        ("a.graphml", "<graphml>\n<node", "a.graphml:2: invalid XML"),
+        ("a.png", "", "is not a format of graphs"),
+        ("a.gml", None, "cannot read .*a.gml: No such file"),
     ],
 )
 def test_a_bad_file_is_refused_and_adds_nothing(name, text, message, tmp_path):

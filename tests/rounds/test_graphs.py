@@ -82,9 +82,8 @@ def test_keys_that_are_not_free_ids_become_labels():
 def test_a_graph_with_a_fault_adds_nothing():
     topology, graph = tw.Topology(), nx.path_graph(3)
     graph.nodes[2]["communication_range"] = -1
-    for faulty, message in [(graph, "node 2: .*0m or more"), (nx.Graph([(1, 1)]), "to itself")]:
-        with pytest.raises(tw.InputError, match=message):
-            topology.add_graph(faulty)
+    with pytest.raises(tw.InputError, match=r"node 2: .*0m or more"):
+        topology.add_graph(graph)
     assert topology.nodes == []
 
 

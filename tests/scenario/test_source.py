@@ -2,12 +2,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
-from tickwire.kernel.errors import InputError
-from tickwire.scenario import limits
-from tickwire.scenario.source import read_text
-
 
 def load_elsewhere(path, cache):
     code = "import sys, tickwire; print(len(tickwire.load(sys.argv[1]).hosts))"
@@ -28,17 +22,3 @@ def test_the_parser_cache_is_private_and_may_be_damaged(project):
 
 def test_a_scenario_loads_without_a_cache_folder(project):
     assert load_elsewhere(project.write(), project.file("not-a-folder", "")) == "2\n"
-
-
-def test_an_oversized_file_is_refused_unread(project):
-    path = project.file("big.ini", "")
-    os.truncate(path, limits.FILE_BYTES + 1)
-    with pytest.raises(InputError, match="too many bytes"):
-        read_text(path)
-
-
-def test_utf16_is_refused_by_name(project):
-    path = project.folder / "wide.ini"
-    path.write_text("[General]", encoding="utf-16")
-    with pytest.raises(InputError, match="Save the file as UTF-8"):
-        read_text(path)

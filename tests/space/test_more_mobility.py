@@ -112,7 +112,7 @@ def test_a_trace_can_have_heights(tmp_path):
         (b"0 0 0\n1 2 x", "t:2: could not convert"),
         (b"0 0 0\n2 0 0 1 0 0", "t:2: the times go backwards"),
         (b"0 0 0\n0 0 0 1 999 0", "t:2: x=999m is outside the area"),
-        (b"\x1f\x8b\x08", "uncompressed"),
+        (b"\x1f\x8b\x08", "t:1: this is not UTF-8 text"),
         (None, "cannot read"),
     ],
 )

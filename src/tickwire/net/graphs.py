@@ -1,13 +1,15 @@
-"""Builds a network from a NetworkX graph, or from a GraphML or GML file such as Topology Zoo's."""
+"""Builds a network from a NetworkX graph, or from a graph file such as Topology Zoo's."""
 
 # Not compiled: it only sets networks up.
 
 import math
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
+from tickwire.graphs.formats import read_graph
 from tickwire.kernel.errors import InputError, Place
 from tickwire.net.device import Device
 from tickwire.net.ethernet.switch import Switch
@@ -18,23 +20,24 @@ if TYPE_CHECKING:
     from tickwire.net.network import Network
 
 _KINDS: Final = {"router": Router, "host": Host, "switch": Switch}
+_TERMS: Final = {*Channel.parameters(), "LinkSpeedRaw"}
 _EARTH_RADIUS: Final = 6_371_000.0  # m
 _SPEED_IN_FIBRE: Final = 2e8  # m/s
-_LARGEST_FILE: Final = 64 * 2**20
 
 
 def add_graph(net: Network, graph: Any, **link: Any) -> dict[str, Device]:
     """Add a router for each node and a link for each edge, and return the routers by name.
 
-    `graph` is a NetworkX graph, or the path of a .graphml or .gml file. A node's `label` names it,
+    `graph` is a NetworkX graph, or the path of a graph file. A node's `label` names it,
     and its `kind` can make it a "host" or a "switch". An edge's `rate` (or `LinkSpeedRaw`),
     `delay`, `weight` and error rates go before the keywords, which are those of `Network.link`.
     Between nodes with a `Latitude` and a `Longitude`, the delay is that of a straight fibre.
     """
     if not isinstance(graph, str | PathLike):
         return _add(net, graph, link)
+    read = read_graph(graph)
     try:
-        return _add(net, _read(Path(graph)), link)
+        return _add(net, read, link)
     except InputError as error:
         raise InputError(error.cause, error.place or Place(str(graph)), error.hint) from None
 
@@ -42,18 +45,15 @@ def add_graph(net: Network, graph: Any, **link: Any) -> dict[str, Device]:
 def _add(net: Network, graph: Any, defaults: dict[str, Any]) -> dict[str, Device]:
     if not hasattr(graph, "is_directed"):
         raise InputError(f"a graph is one of NetworkX's or a file's path, not {graph!r}")
-    if graph.is_directed():
-        hint = "Links carry traffic both ways. Pass graph.to_undirected()"
-        raise InputError("the graph is directed", hint=hint)
+    if "intervals" in graph.graph:
+        raise InputError("a network's links do not vary in rounds", hint="Use load_topology")
     names = _names(graph)
     positions = {node: _position(data, names[node]) for node, data in graph.nodes(data=True)}
     is_map = any(positions.values())
     # Everything is checked before anything is added, so that a refusal leaves no half network.
     models = {node: _model(data, names[node]) for node, data in graph.nodes(data=True)}
     links = []
-    for a, b, data in graph.edges(data=True):
-        if a == b:
-            continue
+    for a, b, data in _two_way_edges(graph, names):
         own = {name: data[name] for name in Channel.parameters() if name in data}
         found = {"rate": data["LinkSpeedRaw"]} if "LinkSpeedRaw" in data else {}
         if (here := positions[a]) and (there := positions[b]):
@@ -68,6 +68,24 @@ def _add(net: Network, graph: Any, defaults: dict[str, Any]) -> dict[str, Device
     for a, b, keywords in links:
         net.link(devices[a], devices[b], **keywords)
     return devices
+
+
+def _two_way_edges(graph: Any, names: dict[Any, str]) -> Iterator[tuple[Any, Any, Any]]:
+    """Yield each edge that is no self-loop. Of a directed graph, two opposite arcs are one edge."""
+    unpaired = defaultdict[tuple[Any, Any], list[Any]](list)
+    for a, b, data in graph.edges(data=True):
+        terms = {name: data[name] for name in data if name in _TERMS}
+        if terms in unpaired[b, a]:
+            unpaired[b, a].remove(terms)
+        elif a != b:
+            if graph.is_directed():
+                unpaired[a, b].append(terms)
+            yield a, b, terms
+    for (a, b), arcs in unpaired.items():
+        if arcs:
+            problem = f"the graph is directed: no link like {names[a]} -> {names[b]} leads back"
+            hint = "Links carry traffic both ways. Make the graph undirected"
+            raise InputError(problem, hint=hint)
 
 
 def _names(graph: Any) -> dict[Any, str]:
@@ -106,29 +124,3 @@ def _great_circle(a: tuple[float, float], b: tuple[float, float]) -> float:
     across = math.cos(a[0]) * math.cos(b[0]) * math.sin((b[1] - a[1]) / 2) ** 2
     haversine = min(1.0, math.sin((b[0] - a[0]) / 2) ** 2 + across)
     return 2 * _EARTH_RADIUS * math.asin(math.sqrt(haversine))
-
-
-def _read(path: Path) -> Any:
-    import networkx
-
-    suffix = path.suffix.lower()
-    if suffix not in (".graphml", ".gml"):
-        raise InputError("this is no graph file", hint="Its name must end in .graphml or .gml")
-    try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise InputError(f"a graph file holds {_LARGEST_FILE // 2**20} MiB at most")
-        if suffix == ".graphml":
-            return networkx.read_graphml(path)
-        # Topology Zoo has parallel links, but does not say so as NetworkX wants.
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-        if not re.search(r"^\s*multigraph\s", text, re.MULTILINE):
-            text = re.sub(r"(?m)^(\s*graph\s*\[)", r"\1 multigraph 1 ", text, count=1)
-        return networkx.parse_gml(text, label="id")
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from None
-    except Exception as error:  # NetworkX's readers raise all kinds, for a file that is not right
-        line = re.search(r"(?:line |at \()(\d+)", str(error))
-        place = Place(str(path), int(line[1]) if line else None)
-        raise InputError(f"invalid {suffix[1:].upper()}: {error}", place) from None

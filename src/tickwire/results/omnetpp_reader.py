@@ -4,11 +4,13 @@ import math
 import re
 from collections import UserDict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.files import checked, read_lines
 from tickwire.results.metrics import figures_of
 from tickwire.results.results import Results, Rows
 from tickwire.results.series import SavedSeries
@@ -28,14 +30,19 @@ _LENGTHS |= {"scalar": 4, "vector": 4}
 _BODY = {"scalar", "statistic", "vector", "par"}
 _UNUSED = {"config", "param", "bin", "file"}
 _UNITLESS_FIELDS = {"count", "weights", "sqrsum", "sqrSumWeights", "weightedSqrSum"}
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|nan))"
-_SAMPLE = rf"^\s*(?<id>\d+)\s+(?<event>-?\d+\s+)?(?<time>{_NUMBER})\s+(?<value>{_NUMBER})\s*$"
+_USED_ATTRIBUTES = {"configname", "endreason", "iterationvars", "repetition", "seedset", "unit"}
+# Windows' C libraries write 1.#INF, -1.#IND and 1.#QNAN, padded with zeros, or -nan(ind).
+_WINDOWS_INF = r"(?i:1\.#INF0*(?:e\+0+)?)"
+_WINDOWS_NAN = r"(?i:1\.#(?:IND|[QS]NAN)0*(?:e\+0+)?|nan\(\w*\))"
+_DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = rf"[-+]?(?:{_DECIMAL}|(?i:inf(?:inity)?|nan)|{_WINDOWS_INF}|{_WINDOWS_NAN})"
+_SAMPLE = rf"^\s*(?<id>\d+)\s+(?<event>-?\d+\s+)?(?<time>[-+]?{_DECIMAL})\s+(?<value>{_NUMBER})\s*$"
 
 
 def read(file: Path) -> list[StoredRun]:
     """Return the runs of a file, with what the other file of the same name has on them."""
-    scalars, vectors = (file.with_suffix(suffix) for suffix in SUFFIXES)
-    lines = _text_lines(scalars) if scalars.is_file() else _declarations(vectors)
+    scalars, vectors = (_beside(file, suffix) for suffix in SUFFIXES)
+    lines = read_lines(scalars) if scalars.is_file() else _declarations(vectors)
     runs = []
     for name, (attributes, variables) in _headers(lines).items():
         # Before version 3, this was the only list of the iteration variables.
@@ -54,6 +61,15 @@ def read(file: Path) -> list[StoredRun]:
     if not runs:
         raise InputError("there is no run in it", Place(str(file)), "Is it a result file?")
     return runs
+
+
+def _beside(file: Path, suffix: str) -> Path:
+    spellings = [file.with_suffix(each) for each in (suffix, suffix.upper(), suffix.title())]
+    return (
+        file
+        if file.suffix.lower() == suffix
+        else next(filter(Path.is_file, spellings), spellings[0])
+    )
 
 
 class _Figures(UserDict[str, float | None]):
@@ -86,7 +102,7 @@ def _headers(lines: Iterable[tuple[Place, str]]) -> dict[str, tuple[dict[str, st
 
 
 def _load(scalars: Path, vectors: Path, run: str, outcome: dict[str, Any]) -> Results:
-    columns = _scalars(_entries(_text_lines(scalars), run) if scalars.is_file() else [])
+    columns = _scalars(_entries(read_lines(scalars), run) if scalars.is_file() else [])
     series = SavedSeries(partial(open_vectors, vectors, run) if vectors.is_file() else None)
     return Results(
         seed=outcome["seed"] or 0,
@@ -116,14 +132,19 @@ def _scalars(entries: Iterable[Entry]) -> tuple[list[str], list[str], list[float
                     has_none = statistic and names[row].rpartition(":")[2] in _UNITLESS_FIELDS
                     units[row] = "" if has_none else words[1]
             continue
-        try:
-            values.append(float(words[2]))
-        except ValueError:
-            raise InputError(f"{words[2]!r} is not a number", place) from None
+        values.append(_number(words[2], place))
         modules.append(words[0])
         names.append(words[1])
         units.append("")
     return modules, names, values, units
+
+
+def _number(text: str, place: Place) -> float:
+    with suppress(ValueError):
+        return float(text)
+    if not re.fullmatch(_NUMBER, text):
+        raise InputError(f"{text!r} is not a number", place)
+    return float(re.sub(_WINDOWS_NAN, "nan", re.sub(_WINDOWS_INF, "inf", text)))
 
 
 def open_vectors(file: Path, run: str | None = None) -> tuple[pl.LazyFrame, dict[str, str]]:
@@ -152,7 +173,8 @@ def open_vectors(file: Path, run: str | None = None) -> tuple[pl.LazyFrame, dict
     misfits = samples.filter(pl.col("event").is_not_null().ne_missing(pl.col("has_event")))
     for number, line in misfits.select("number", "line").head(1).collect(engine="streaming").rows():
         raise _not_understood(Place(str(file), number), line)
-    return samples.select("component", "name", pl.col("time", "value").cast(float)), units
+    value = pl.col("value").str.replace(_WINDOWS_INF, "inf").str.replace(_WINDOWS_NAN, "nan")
+    return samples.select("component", "name", pl.col("time").cast(float), value.cast(float)), units
 
 
 def _is_of_run(declarations: list[tuple[Place, str]], run: str | None) -> pl.Expr:
@@ -185,6 +207,8 @@ def _words(place: Place, line: str) -> list[str]:
     least = _LENGTHS.get(words[0], math.inf)
     if len(words) < least or (len(words) > least and words[0] in ("scalar", "field")):
         raise _not_understood(place, line)
+    if words[0] != "attr" or words[1] in _USED_ATTRIBUTES:
+        checked(line, place)
     return words
 
 
@@ -205,20 +229,17 @@ def _whole(text: str) -> int | None:
     return int(text) if text.removeprefix("-").isdecimal() else None
 
 
-def _text_lines(file: Path) -> Iterator[tuple[Place, str]]:
-    name = str(file)
-    with file.open(encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            yield Place(name, number), line
-
-
 def _declarations(file: Path) -> Iterator[tuple[Place, str]]:
     """Yield the lines of a .vec file that are not samples."""
     import polars as pl
 
     others = _scan_lines(file).filter(~pl.col("line").str.contains(_SAMPLE))
-    for number, line in others.collect(engine="streaming").rows():
-        yield Place(str(file), number), line
+    lines = dict(others.collect(engine="streaming").iter_rows())
+    # Polars hides the bytes that are not UTF-8, which `checked` has to see.
+    if any("\ufffd" in line or "\0" in line for line in lines.values()):
+        yield from (entry for entry in read_lines(file) if entry[0].line in lines)
+    else:
+        yield from ((Place(str(file), number), line) for number, line in lines.items())
 
 
 def _scan_lines(file: Path) -> pl.LazyFrame:

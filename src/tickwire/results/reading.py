@@ -20,7 +20,7 @@ def read_results(path: str | os.PathLike[str]) -> Results | StudyResults:
     if not path.exists():
         hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
         raise InputError("there is no such file or folder", Place(str(path)), hint)
-    if path.is_file() and path.suffix in omnetpp_reader.SUFFIXES:
+    if path.is_file() and path.suffix.lower() in omnetpp_reader.SUFFIXES:
         runs = omnetpp_reader.read(path)
         return runs[0].load() if len(runs) == 1 else StudyResults(path.stem, _told_apart(runs))
     if path.is_file():
@@ -49,7 +49,7 @@ def _collection(folder: Path) -> StudyResults:
     files = {
         path.stem: path
         for path in paths
-        if path.suffix in omnetpp_reader.SUFFIXES and path.name not in taken
+        if path.suffix.lower() in omnetpp_reader.SUFFIXES and path.name not in taken
     }
     singles = [path for path in paths if (path / tables.DESCRIPTION).exists()]
     choices = [*studies, *singles, *files.values()]

@@ -3,8 +3,11 @@
 # Not compiled: it is off the hot path.
 
 from collections.abc import Callable, Hashable, Mapping
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from tickwire.graphs.attributes import RADIO as RADIO
+from tickwire.graphs.attributes import SETTINGS as SETTINGS
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.rounds import members, shapes
@@ -16,10 +19,8 @@ if TYPE_CHECKING:
 
     from tickwire.rounds.topology import Topology
 
-SETTINGS = ("width", "height", "communication_range", "sensing_range", "wireless")
-RADIO = ("communication_range", "sensing_range", "wireless")
 _LOOKS = ("color", "label", "icon_size")
-_DERIVED = ("wired", "length", "place")  # of an edge
+_DERIVED = ("wired", "length")  # of an edge
 _LARGEST_FOR_SPRINGS = 400
 _LAYOUTS = ("circular", "kamada_kawai", "planar", "random", "spectral", "spiral", "spring")
 
@@ -42,20 +43,23 @@ def to_networkx(self: Topology, directed: bool = False) -> nx.Graph[Any]:
 
 
 def add_graph(
-    self: Topology, graph: nx.Graph[Any], node_class: shapes.Maker = None
+    self: Topology, graph: nx.Graph[Any] | str | PathLike[str], node_class: shapes.Maker = None
 ) -> dict[Hashable, Node]:
-    """Add a NetworkX graph as wired nodes, and return the node of each of its keys.
+    """Add a NetworkX graph or a graph file as wired nodes, and return the node of each key.
 
     Keys become ids if all are whole numbers that are free, and else labels. Nodes take the
     attributes that `to_networkx` gives, or `pos`; without a place they are laid out. An edge's
     attributes become its link's `data`, and one with `wired=False` is left to the radios.
+    Self-loops are left out, and parallel edges become one link.
     """
     import networkx as nx
 
+    if isinstance(graph, str | PathLike):
+        from tickwire.rounds.graph_files import add_file
+
+        return add_file(self, graph, node_class)
     if not isinstance(graph, nx.Graph):
-        raise InputError(f"{graph!r} is not a NetworkX graph")
-    for key, _, data in nx.selfloop_edges(graph, data=True):
-        raise InputError(f"node {key} is linked to itself", data.get("place"), "Remove that link")
+        raise InputError(f"a graph is one of NetworkX's or a file's path, not {graph!r}")
     keeps_ids = all(members.is_id(key) and key not in self._graph.by_id for key in graph)
     places, nodes = _places(self, graph), {}
     for key, attributes in graph.nodes(data=True):
@@ -71,7 +75,7 @@ def add_graph(
         for key, node in nodes.items():
             self.add_node(node, id=key if keeps_ids else None)
         for source, destination, data in graph.edges(data=True):
-            if data.get("wired", True):
+            if source != destination and data.get("wired", True):
                 _wire(self, nodes[source], nodes[destination], graph.is_directed(), data)
     return nodes
 

@@ -7,10 +7,11 @@ from typing import Any, Final
 
 from tickwire.kernel.distributions import SIGNATURES
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.files import read_text
 from tickwire.kernel.random import RandomStream
 from tickwire.scenario.functions import DISTRIBUTIONS, OF_PLACE, PURE, beside
 from tickwire.scenario.ned import parse_expression
-from tickwire.scenario.source import located, read_text
+from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node, constant
 from tickwire.scenario.values import (
     BINARY,
@@ -67,7 +68,7 @@ def _evaluate_text(context: Context, source: Value) -> Value:
 
 
 def _evaluate_file(context: Context, name: Value) -> Value:
-    return _evaluate_text(context, read_text(beside(context.place, name)))
+    return _evaluate_text(context, read_text(beside(context.place, name), comment="//.*"))
 
 
 def _evaluate_cells(context: Context, source: Value) -> Value:
@@ -75,11 +76,15 @@ def _evaluate_cells(context: Context, source: Value) -> Value:
     return [_evaluate_text(context, f"[{line}]") for line in lines]
 
 
+def _evaluate_cells_in_file(context: Context, name: Value) -> Value:
+    return _evaluate_cells(context, read_text(beside(context.place, name), comment="^#.*"))
+
+
 _OF_CONTEXT: Final[dict[str, Callable[..., Value]]] = {
     **dict.fromkeys(["eval", "parseJSON", "parseExtendedJSON"], _evaluate_text),
     **dict.fromkeys(["readJSON", "readExtendedJSON"], _evaluate_file),
     "parseExtendedCSV": _evaluate_cells,
-    "readExtendedCSV": lambda at, name: _evaluate_cells(at, read_text(beside(at.place, name))),
+    "readExtendedCSV": _evaluate_cells_in_file,
     "simTime": lambda context: with_unit(context.now(), "s"),
 }
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Final
 
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.files import read_bytes, read_text
 from tickwire.kernel.units import UNITS
 from tickwire.scenario import limits
 from tickwire.scenario.ned import parse_expression
-from tickwire.scenario.source import read_text
 from tickwire.scenario.values import (
     BINARY,
     LONG_UNITS,
@@ -164,14 +164,14 @@ def beside(place: Place, name: Value) -> Path:
 
 
 def _xml(place: Place, content: Value, path: Value = None) -> Value:
-    from tickwire.scenario.xmldoc import parse_xml
+    from tickwire.kernel.xmldoc import parse_xml
 
-    return parse_xml(text(content), place, path)
+    return parse_xml(content if type(content) is bytes else text(content), place, path)
 
 
 def _xml_file(place: Place, name: Value, path: Value = None) -> Value:
     file = beside(place, name)
-    return _xml(Place(str(file)), read_text(file), path)
+    return _xml(Place(str(file)), read_bytes(file), path)
 
 
 # These also get the place of the call, since file names are relative to it.
@@ -179,7 +179,7 @@ OF_PLACE: Final[dict[str, Function]] = {
     "absFilePath": lambda place, name: str(beside(place, name).absolute()),
     "baseDir": lambda place: f"{beside(place, '').absolute()}/",
     "readFile": lambda place, name: read_text(beside(place, name)),
-    "readCSV": lambda place, name: _csv(read_text(beside(place, name))),
+    "readCSV": lambda place, name: _csv(read_text(beside(place, name), comment="^#.*")),
     "xml": _xml,
     "parseXML": _xml,
     "xmldoc": _xml_file,

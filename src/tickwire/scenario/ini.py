@@ -8,13 +8,15 @@ from typing import Any, Final, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.files import read_text
 from tickwire.scenario import limits
-from tickwire.scenario.source import make_parser, read_text, syntax_error
+from tickwire.scenario.source import make_parser, syntax_error
 
 GENERAL: Final = "General"
 
 _ABSTRACT: Final = ("abstract", "abstract-config")
 _BACKSLASH_BREAK: Final = re.compile(r"\\[ \t]*\n")
+_COMMENT: Final = r"#(?:\\\n|.)*"
 _STRING_OR_COMMENT: Final = re.compile(r'("(?:\\.|[^"\\])*")|#.*')
 
 
@@ -50,7 +52,7 @@ class IniFile:
     def _read(
         self, path: Path, section: str, open_files: tuple[Path, ...], at: Place | None
     ) -> None:
-        text, file = read_text(path, at) + "\n", str(path)
+        text, file = read_text(path, at, comment=_COMMENT) + "\n", str(path)
         if path.resolve() in open_files:
             raise InputError(f"{path} includes itself", at, "Remove one of the include lines")
         self.files.append(path)

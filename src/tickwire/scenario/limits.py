@@ -2,9 +2,9 @@
 
 from typing import Final
 
-from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.limits import OverLimit as OverLimit
+from tickwire.kernel.limits import check as check
 
-FILE_BYTES: Final = 16 * 2**20
 INCLUDE_DEPTH: Final = 32
 INCLUDES: Final = 1_000
 SECTION_DEPTH: Final = 100
@@ -20,15 +20,4 @@ PARTS: Final = 2_500_000
 LOOP_TURNS: Final = 5_000_000
 RUNS: Final = 100_000
 ITERATION_VARIABLES: Final = 100
-XML_DEPTH: Final = 100
 NED_FOLDERS: Final = 5_000
-
-
-class OverLimit(InputError):
-    """Input past a limit. Nothing more is read after it."""
-
-
-def check(amount: float, limit: int, what: str, place: Place | None = None) -> None:
-    """Refuse an `amount` of `what` that is over the limit."""
-    if amount > limit:
-        raise OverLimit(f"too many {what}: the limit is {limit:,}", place)

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Final
 
+from tickwire.kernel.errors import Place
+from tickwire.kernel.files import checked
 from tickwire.scenario import limits
 from tickwire.scenario.ned import NedFile, parse_ned
 from tickwire.scenario.source import read_text
@@ -84,7 +86,8 @@ class NedFiles:
 
     def _parse(self, path: Path) -> NedFile:
         if path not in self._parsed:
-            self._parsed[path] = parse_ned(self._texts[path], str(path))
+            text = checked(self._texts[path], Place(str(path)), _COMMENT.pattern)
+            self._parsed[path] = parse_ned(text, str(path))
         return self._parsed[path]
 
 
@@ -99,7 +102,9 @@ def _ned_files(root: Path, most_folders: int) -> list[Path]:
     found: list[Path] = []
     for parent, folders, files in islice(os.walk(root), most_folders):
         folders[:] = sorted(name for name in folders if name[0] != ".")
-        found += [Path(parent, n) for n in sorted(files) if n.endswith(".ned") and n[0] != "."]
+        found += [
+            Path(parent, n) for n in sorted(files) if n.lower().endswith(".ned") and n[0] != "."
+        ]
     return found
 
 

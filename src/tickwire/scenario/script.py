@@ -23,7 +23,7 @@ from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.faults.step import Step
 
 if TYPE_CHECKING:
-    from tickwire.scenario.xmldoc import XmlElement
+    from tickwire.kernel.xmldoc import XmlElement
 
 _OPERATIONS: Final = {
     **dict.fromkeys(["start", "startup", "ModuleStartOperation", "NodeStartOperation"], "startup"),

@@ -1,4 +1,4 @@
-"""Reading users' files and parsing them, with errors that say where."""
+"""Parsing users' files, with errors that say where."""
 
 import os
 import re
@@ -10,8 +10,8 @@ from typing import Any, Final
 
 from lark import Lark, Transformer, UnexpectedInput, UnexpectedToken
 
+from tickwire.kernel import files
 from tickwire.kernel.errors import InputError, Place, did_you_mean
-from tickwire.scenario import limits
 
 _SURELY_MISSPELT: Final = 0.85  # difflib's likeness; sendIntervall has 0.96, destAddr 0.76
 _SHORT_WORD: Final = 4
@@ -28,19 +28,9 @@ _TERMINAL_WORDS: Final = {
 }
 
 
-def read_text(path: Path, asked_at: Place | None = None) -> str:
-    """Return a file's text. `asked_at` is the line that named the file."""
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a file", asked_at)
-        limits.check(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path}", asked_at)
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        hint = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
-        raise InputError(f"cannot read {path}: {error.strerror}", asked_at, hint) from None
-    if "\0" in text:
-        raise InputError("this is not UTF-8 text", Place(str(path), 1), "Save the file as UTF-8")
-    return text
+def read_text(path: Path) -> str:
+    """Return a file's text to search in. It has to be `checked` before a value is taken from it."""
+    return files.decode(files.read_bytes(path), path)
 
 
 def located(error: InputError, place: Place, subject: str = "") -> InputError:

@@ -3,39 +3,42 @@
 # Not compiled: a leg is planned only once for each waypoint.
 
 import math
-import os
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from tickwire.components.param import Param
 from tickwire.kernel.errors import InputError, ParameterError, Place
+from tickwire.kernel.files import read_text
 from tickwire.space.mobility import LegMobility
 from tickwire.space.patterns import refuse_start
 
 Waypoint = tuple[float, float, float, float]
 
+_LARGEST_FILE: Final = 256 * 2**20  # unpacked
+
 
 class BonnMotionMobility(LegMobility):
     """Follows one line of a file of "t x y" groups, and rests before the first and after the last.
 
-    Empty lines do not count. The file is read when the model is made.
+    Empty lines and comments do not count, and the heading #3D stands for `is_3d`. The file is read
+    when the model is made.
     """
 
-    trace_file: Any = Param(..., "", "the path of the .movements file")
+    trace_file: Any = Param(..., "", "the path of the .movements or .movements.gz file")
     node_id: Any = Param(..., "", "which line, from 0", kind=int, minimum=0)
     is_3d: Any = Param(False, "", 'whether the groups are "t x y z"')
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
         refuse_start(self, "xyz", "The trace gives the start")
-        lines = _lines(self._file())
+        lines, is_marked_3d = _lines(self._file())
         if self.node_id >= len(lines):
             problem = f"{self.trace_file} has lines for {len(lines)} nodes only"
             raise ParameterError(self._label(), "node_id", problem)
         number, text = lines[self.node_id]
         self._line = Place(str(self.trace_file), number)
-        self._waypoints = _waypoints(text, 4 if self.is_3d else 3, self._line)
+        self._waypoints = _waypoints(text, 4 if self.is_3d or is_marked_3d else 3, self._line)
         self._next = 0
 
     def place(self) -> None:
@@ -74,14 +77,12 @@ class BonnMotionMobility(LegMobility):
 
 
 @lru_cache(maxsize=1)  # every node of a scenario reads the same file
-def _lines(file: tuple[Path, int, int]) -> list[tuple[int, str]]:
-    try:
-        text = file[0].read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        problem = os.strerror(error.errno or 0) if isinstance(error, OSError) else "not UTF-8 text"
-        hint = "Give an uncompressed .movements file"
-        raise InputError(f"cannot be read: {problem}", Place(str(file[0])), hint) from None
-    return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+def _lines(file: tuple[Path, int, int]) -> tuple[list[tuple[int, str]], bool]:
+    """Return the nodes' lines with their numbers, and whether the heading says 3-D."""
+    text = read_text(file[0], limit=_LARGEST_FILE, comment="#.*")
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    is_3d = any(line.upper() == "#3D" for _, line in lines if len(line) == 3)
+    return [(number, line) for number, line in lines if line and line[0] != "#"], is_3d
 
 
 def _waypoints(text: str, width: int, place: Place) -> list[Waypoint]:

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.files import read_text
 from tickwire.net.address import Prefix, prefix_around
 from tickwire.scenario.configurator.elements import whole_number
-from tickwire.scenario.source import located, read_text
+from tickwire.scenario.source import located
 
 _KEYS: Final = ("name", "inet_addr", "Mask", "MTU", "Metric", "Groups", "encap", "HWaddr", "Bcast")
 _FLAGS: Final = ("BROADCAST", "MULTICAST", "POINTTOPOINT")
+_COMMENT: Final = r"^[ \t]*[^\w\s].*|#.*"
 _ENTRY: Final = re.compile(r"(\w+):\s*(\S+)|\S+")
 
 
@@ -30,7 +32,7 @@ class RoutingFile(NamedTuple):
 
 def read_routing_file(path: Path, asked_at: Place) -> RoutingFile:
     file, section, began = RoutingFile([], []), "", asked_at
-    for number, line in enumerate(read_text(path, asked_at).splitlines(), 1):
+    for number, line in enumerate(read_text(path, asked_at, comment=_COMMENT).split("\n"), 1):
         text, place = line.strip(), Place(str(path), number)
         if not text[:1].isalnum():
             continue  # a comment may begin with any sign

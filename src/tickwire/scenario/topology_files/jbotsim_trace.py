@@ -3,11 +3,11 @@
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
+from tickwire.graphs import common
+from tickwire.graphs import jbotsim_xml as xml
 from tickwire.kernel.errors import InputError, Place
 from tickwire.rounds.recording import Change, Recording
 from tickwire.scenario.source import located
-from tickwire.scenario.topology_files import common
-from tickwire.scenario.topology_files import jbotsim_xml as xml
 from tickwire.space.grid import check_position
 
 _WIRE = {"dst": ("destination", "text"), "directed": ("directed", "flag")}
@@ -24,8 +24,8 @@ _ELEMENTS: dict[str, tuple[str, xml.Table, list[str]]] = {
 _TAGS = {kind: tag for tag, (kind, _, _) in _ELEMENTS.items()}
 
 
-def read(text: str, place: Place) -> Recording:
-    trace = xml.only_child(text, place, "trace", "Read a topology with load_topology")
+def read(data: bytes, place: Place) -> Recording:
+    trace = xml.only_child(data, place, "trace", "Read a topology with load_topology")
     if len(trace) == 0 or trace[0].tag != "topology":
         raise InputError("<trace> must begin with a <topology>", trace.place)
     recording = Recording(xml.read_topology(trace[0]))
@@ -61,7 +61,7 @@ def _change(element: Any, present: common.Graph) -> Change:
     elif kind == "remove":
         present.remove_node(id)
     if "destination" in details:
-        details["destination"] = common.ends(present, [name, details["destination"]], place)[1]
+        details["destination"] = common.two_ends(present, [name, details["destination"]], place)[1]
     try:
         check_position(*(details.get(axis, 0.0) for axis in "xyz"))
     except InputError as error:

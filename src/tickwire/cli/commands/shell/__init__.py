@@ -9,9 +9,12 @@ import typer
 from tickwire.cli import options
 from tickwire.cli.commands.shell.session import Session
 from tickwire.cli.failures import exit_statuses, say
+from tickwire.kernel import files
 from tickwire.kernel.errors import InputError, Place
 from tickwire.simulation.simulation import Simulation
 from tickwire.study.model_file import open_file, simulation_of
+
+_COMMENT = r"(?:^|\s)#.*"
 
 
 def shell(
@@ -51,9 +54,7 @@ def shell(
 
 
 def _lines_of(script: Path | None) -> list[str]:
-    try:
-        raw = sys.stdin.buffer.read() if script is None else script.read_bytes()
-        return raw.decode("utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", "it is not UTF-8 text")
-        raise InputError(f"cannot read it: {cause}", Place(str(script or "<stdin>"))) from None
+    if script is not None:
+        return files.read_text(script, comment=_COMMENT, may_be_pipe=True).split("\n")
+    text = files.decode(sys.stdin.buffer.read(), "<stdin>")
+    return files.checked(text, Place("<stdin>"), _COMMENT).split("\n")

@@ -1,19 +1,21 @@
 """Graphviz's DOT, with JBotSim's attributes. In DOT y grows upwards, so it is flipped."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from pydot.dot_parser import GraphParser
 from pyparsing import ParseBaseException
 
+from tickwire.graphs import common
+from tickwire.graphs.attributes import RADIO
+from tickwire.graphs.common import Graph, number
+from tickwire.kernel import limits
 from tickwire.kernel.errors import InputError, Place
-from tickwire.rounds.graphs import RADIO
-from tickwire.scenario import limits
-from tickwire.scenario.topology_files import common
-from tickwire.scenario.topology_files.common import Graph, number
 
 _AREA = {"area_width": "width", "area_height": "height"}
+_OF_DEVICES = ("kind", "Latitude", "Longitude")
+_OF_DRAWING = re.compile(r"style|dir|pos|lp|penwidth|jbotsim\w+|_\w+_")
 _USUAL_HEIGHT = 400.0
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"', re.S)
 _MAX_CHARACTERS = 1_000_000  # pydot reads about a thousand edges a second
@@ -24,7 +26,7 @@ def read(text: str, place: Place) -> Graph:
     source = _parse(text, place)
     reader = _Reader(text, place, source.get_type() == "digraph")
     reader.walk(source.obj_dict, {}, {})
-    return reader.finish()
+    return reader.finish(source.get_strict())
 
 
 def _parse(text: str, place: Place) -> Any:
@@ -34,7 +36,11 @@ def _parse(text: str, place: Place) -> Any:
         depth += 1 if brace == "{" else -1
         limits.check(depth, _MAX_DEPTH, "levels of subgraphs", place)
     try:
-        graphs = list(GraphParser.parser.parse_string(text, parse_all=True))
+        # pydot calls pyparsing by deprecated names, which is nothing that a user can mend.
+        with warnings.catch_warnings(action="ignore"):
+            from pydot.dot_parser import GraphParser
+
+            graphs = list(GraphParser.parser.parse_string(text, parse_all=True))
     except ParseBaseException as error:
         hint = f"Look at column {error.column} and what follows"
         raise InputError("this is not DOT", Place(place.file, error.lineno), hint) from None
@@ -82,7 +88,7 @@ class _Reader:
         self._nodes.setdefault(name, dict(defaults["node"]))
         return [name]
 
-    def finish(self) -> Graph:
+    def finish(self, is_strict: bool) -> Graph:
         graph = common.new_graph(**self._radio(self._settings))
         for name, ours in _AREA.items():
             if name in self._settings:
@@ -95,17 +101,27 @@ class _Reader:
                 graph.graph.setdefault("wireless", True)
                 continue
             directed = self._is_directed or attributes.get("jbotsimIsDirected") == "1"
-            data: dict[str, Any] = (
-                {"color": _color(attributes["color"])} if "color" in attributes else {}
-            )
+            data: dict[str, Any] = {
+                name: common.value_of(text)
+                for name, text in attributes.items()
+                if not _OF_DRAWING.fullmatch(name)
+            }
+            if "color" in attributes:
+                data["color"] = _color(attributes["color"])
             for name, ours in [("width", "width"), ("penwidth", "width"), ("weight", "weight")]:
                 if name in attributes:
                     data[ours] = self._number(attributes[name], name)
-            common.add_link(graph, [source, target], directed, self._file, **data)
+            ends = common.key_of(source), common.key_of(target)
+            if is_strict and graph.has_edge(*ends):  # it is the same edge again
+                for a, b in [ends] if directed else [ends, ends[::-1]]:
+                    graph.get_edge_data(a, b, 0, {}).update(data)
+            else:
+                common.add_link(graph, [source, target], directed, self._file, data)
         return graph
 
     def _node(self, name: str, attributes: dict[str, str], height: float) -> dict[str, Any]:
         node = self._radio(attributes)
+        node |= {key: attributes[key] for key in _OF_DEVICES if key in attributes}
         if "pos" in attributes:
             texts = attributes["pos"].removesuffix("!").split(",")
             if len(texts) not in (2, 3):

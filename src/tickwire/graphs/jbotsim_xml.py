@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
+from configparser import ConfigParser
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from tickwire.graphs import common
+from tickwire.graphs.common import Graph
 from tickwire.kernel.errors import InputError, Place, did_you_mean
-from tickwire.scenario.source import located
-from tickwire.scenario.topology_files import common
-from tickwire.scenario.topology_files.common import Graph
-from tickwire.scenario.values import flag
-from tickwire.scenario.xmldoc import parse_xml
+from tickwire.kernel.xmldoc import parse_xml
 
 VERSION = "1.0"
 _HEADING = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
@@ -43,16 +42,16 @@ _CLASSES = {
 Table = dict[str, tuple[str, str]]
 
 
-def read(text: str, place: Place) -> Graph:
-    return read_topology(only_child(text, place, "topology", "Read a trace with load_recording"))
+def read(data: bytes, place: Place) -> Graph:
+    return read_topology(only_child(data, place, "topology", "Read a trace with load_recording"))
 
 
 def write(graph: Graph) -> str:
     return document(topology_element(graph))
 
 
-def only_child(text: str, place: Place, tag: str, hint: str) -> Any:
-    root: Any = parse_xml(text, place)
+def only_child(data: bytes, place: Place, tag: str, hint: str) -> Any:
+    root: Any = parse_xml(data, place)
     if root.tag != "jbotsim":
         raise InputError(
             f"the root is <{root.tag}>, not <jbotsim>", root.place, "Name a GraphML file .graphml"
@@ -82,7 +81,7 @@ def read_topology(element: Any) -> Graph:
             else:
                 data = attributes(child, _LINK, required=["src", "dst"])
                 names = [child.get("src").strip(), child.get("dst").strip()]
-                common.add_link(graph, names, data.pop("directed", False), child.place, **data)
+                common.add_link(graph, names, data.pop("directed", False), child.place, data)
     return graph
 
 
@@ -125,10 +124,9 @@ def attributes(
 
 def _value(text: str, name: str, kind: str, place: Place) -> Any:
     if kind == "flag":
-        try:
-            return flag(text, name)
-        except InputError as error:
-            raise located(error, place) from None
+        if text.lower() not in ConfigParser.BOOLEAN_STATES:
+            raise InputError(f"{name} must be true or false, not {text!r}", place)
+        return ConfigParser.BOOLEAN_STATES[text.lower()]
     if kind == "color":
         if not re.fullmatch(r"None|[0-9a-fA-F]{1,16}", text):
             raise InputError(f"{text!r} is not a colour", place, "Write it like ffff8000")

@@ -3,10 +3,10 @@
 import re
 import warnings
 
+from tickwire.graphs import common
+from tickwire.graphs.attributes import RADIO
+from tickwire.graphs.common import Graph, number
 from tickwire.kernel.errors import InputError, Place
-from tickwire.rounds.graphs import RADIO
-from tickwire.scenario.topology_files import common
-from tickwire.scenario.topology_files.common import Graph, number
 
 _RANGES = {"cR": "communication_range", "sR": "sensing_range"}
 _NODE = re.compile(r"([^\s\[]+)\s*\[\s*x\s*=([^,]*),\s*y\s*=([^,]*)(?:,\s*z\s*=([^,]*))?\]")
@@ -26,7 +26,7 @@ def read(text: str, place: Place) -> Graph:
             }
             common.add_node(graph, node[1], here, axes)
         elif link := _LINK.fullmatch(line):
-            common.add_link(graph, [link[1], link[3]], link[2] == "-->", here)
+            common.add_link(graph, [link[1], link[3]], link[2] == "-->", here, {})
         else:
             hint = "Lines are like 'cR 100', 'sR 0', '0 [x = 10, y = 20]', '0 <--> 1' and '0 --> 1'"
             raise InputError(f"cannot read {line[:60]!r}", here, hint)
@@ -40,7 +40,7 @@ def read(text: str, place: Place) -> Graph:
 def write(graph: Graph) -> str:
     usual = common.usual_radio(graph)
     if any(node[name] != usual[name] for _, node in graph.nodes(data=True) for name in RADIO):
-        warnings.warn("a plain file gives all nodes one range: XML keeps each's own", stacklevel=4)
+        warnings.warn("a plain file gives all nodes one range: XML keeps each's own", stacklevel=5)
     lines = [
         f"cR {usual['communication_range'] if usual['wireless'] else 0.0}",
         f"sR {usual['sensing_range']}",

@@ -6,8 +6,8 @@ from typing import Any
 
 import networkx as nx
 
+from tickwire.graphs.attributes import RADIO, SETTINGS
 from tickwire.kernel.errors import InputError, Place
-from tickwire.rounds.graphs import RADIO
 
 Graph = Any  # a NetworkX graph
 DEFAULTS: dict[str, Any] = {"z": 0.0, "direction": -math.pi / 2, "icon_size": 10.0}
@@ -15,7 +15,8 @@ _TOPOLOGY_DEFAULTS = {"communication_range": 100.0, "sensing_range": 0.0}
 
 
 def new_graph(**settings: Any) -> Graph:
-    graph: Graph = nx.DiGraph()
+    """Return an empty graph, in which a two-way link is an arc each way."""
+    graph: Graph = nx.MultiDiGraph()
     graph.graph.update(settings)
     return graph
 
@@ -29,6 +30,14 @@ def number(text: Any, name: str, place: Place, minimum: float = -math.inf) -> fl
         kind = "a number" if minimum == -math.inf else f"a number, {minimum:g} or more"
         raise InputError(f"{name} must be {kind}, not {text!r}", place, "Write it like 12.5")
     return value
+
+
+def value_of(text: str) -> float | str:
+    """Return an attribute of no declared type as a number, if it is spelt as one."""
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def key_of(name: str) -> int | str:
@@ -50,16 +59,28 @@ def ends(graph: Graph, names: list[str], place: Place) -> list[int | str]:
     for name in names:
         if key_of(name) not in graph:
             raise InputError(f"there is no node {name}", place, "Declare it before its links")
-    if names[0] == names[1]:
-        raise InputError(f"node {names[0]} is linked to itself", place, "Remove that link")
     return [key_of(name) for name in names]
 
 
-def add_link(graph: Graph, names: list[str], directed: bool, place: Place, **data: Any) -> None:
-    source, destination = ends(graph, names, place)
-    graph.add_edge(source, destination, **data)
-    if not directed:
-        graph.add_edge(destination, source, **data)
+def add_link(
+    graph: Graph, names: list[str], directed: bool, place: Place, data: dict[str, Any]
+) -> None:
+    pair = ends(graph, names, place)
+    for source, destination in [pair] if directed else [pair, pair[::-1]]:
+        graph.edges[source, destination, graph.add_edge(source, destination)].update(data)
+
+
+def two_ends(graph: Graph, names: list[str], place: Place) -> list[int | str]:
+    if names[0] == names[1]:
+        raise InputError(f"node {names[0]} is linked to itself", place, "Remove that link")
+    return ends(graph, names, place)
+
+
+def adopted(graph: Graph, place: Place) -> Graph:
+    """Return a graph that NetworkX has read, with only our settings and with a `place` on nodes."""
+    graph.graph = {name: graph.graph[name] for name in SETTINGS if name in graph.graph}
+    nx.set_node_attributes(graph, place, "place")
+    return graph
 
 
 def links_of(graph: Graph) -> Iterator[tuple[int, int, bool, dict[str, Any]]]:

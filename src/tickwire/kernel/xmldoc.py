@@ -1,14 +1,17 @@
 """XML values, whose elements know the line on which they were written."""
 
+# Not compiled: it is off the hot path.
+
 import re
 from functools import lru_cache
 from typing import Final, cast
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from tickwire.kernel import limits
 from tickwire.kernel.errors import InputError, Place
-from tickwire.scenario import limits
 
+_DEPTH: Final = 100
 _POSITION: Final = re.compile(r"""('[^']*'|"[^"]*")|\[(\d{1,9})\]""")
 
 
@@ -16,17 +19,18 @@ class XmlElement(Element):
     place: Place
 
 
-def parse_xml(text: str, place: Place, path: str | None = None) -> XmlElement:
+def parse_xml(text: str | bytes, place: Place, path: str | None = None) -> XmlElement:
     """Return the root, or the first element that fits OMNeT++'s small XPath.
 
     `place` has a line for text that stands inside another file, and none for a file of its own.
+    Pass a file as bytes, so that the encoding that it declares holds.
     """
     document = _document(text, place)
     return cast(XmlElement, document[0] if path is None else _find(document, path))
 
 
 @lru_cache(maxsize=4)  # each of many modules may pick its own element from one file
-def _document(text: str, place: Place) -> Element:
+def _document(text: str | bytes, place: Place) -> Element:
     document = Element("document")
     open_elements = [document]
     parser = expat.ParserCreate()
@@ -35,7 +39,7 @@ def _document(text: str, place: Place) -> Element:
         return Place(place.file, place.line or parser.CurrentLineNumber)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        limits.check(len(open_elements), limits.XML_DEPTH, "levels of XML", here())
+        limits.check(len(open_elements), _DEPTH, "levels of XML", here())
         element = XmlElement(tag, attributes)
         element.place = here()
         open_elements[-1].append(element)
@@ -51,7 +55,14 @@ def _document(text: str, place: Place) -> Element:
         parser.Parse(text, True)
     except expat.ExpatError as error:
         problem = f"invalid XML: {expat.ErrorString(error.code)}"
-        raise InputError(problem, here(), f"Look at column {error.offset + 1} of it") from None
+        hint = f"Look at column {error.offset + 1} of it"
+        if isinstance(text, bytes) and not text[parser.ErrorByteIndex :][:2].isascii():
+            hint += ". Is the file in the encoding that it declares, or else in UTF-8?"
+        raise InputError(problem, here(), hint) from None
+    except InputError:
+        raise
+    except (LookupError, ValueError) as error:  # an encoding that expat does not know
+        raise InputError(f"cannot decode this XML: {error}", here(), "Save it as UTF-8") from None
     return document
 
 

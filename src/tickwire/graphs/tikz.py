@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from tickwire.scenario.topology_files import common
-from tickwire.scenario.topology_files.common import Graph
+from tickwire.graphs import common
+from tickwire.graphs.common import Graph
 
 _UNITS_PER_CM = 50
 _LARGEST_CM = 500  # TeX's lengths end at 575 cm

@@ -4,10 +4,10 @@ import warnings
 
 import networkx as nx
 
+from tickwire.graphs import common
+from tickwire.graphs.common import Graph
+from tickwire.kernel import limits
 from tickwire.kernel.errors import InputError, Place
-from tickwire.scenario import limits
-from tickwire.scenario.topology_files import common
-from tickwire.scenario.topology_files.common import Graph
 
 _HEADER = ">>graph6<<"
 _MAX_NODES = 5_000  # its size grows with the square
@@ -33,7 +33,7 @@ def write(graph: Graph) -> str:
     limits.check(len(graph), _MAX_NODES, "nodes for graph6")
     both_ways = nx.convert_node_labels_to_integers(graph, ordering="sorted").to_undirected(True)
     if 2 * both_ways.number_of_edges() != graph.number_of_edges():
-        warnings.warn("graph6 cannot hold one-way links, so they are left out", stacklevel=4)
+        warnings.warn("graph6 cannot hold one-way links, so they are left out", stacklevel=5)
     ordered: Graph = nx.empty_graph(len(graph))
     ordered.add_edges_from(both_ways.edges())
     return str(nx.to_graph6_bytes(ordered).decode())

@@ -1,0 +1,1 @@
+"""Graphs in files, for networks and for topologies alike."""
