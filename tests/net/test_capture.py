@@ -1,5 +1,6 @@
 """tshark is the judge of our bytes."""
 
+import itertools
 import pickle
 import shutil
 import subprocess
@@ -12,18 +13,23 @@ import tickwire as tw
 pytestmark = pytest.mark.skipif(not shutil.which("tshark"), reason="tshark is not installed")
 CHECKS = ["eth.check_fcs", "ip.check_checksum", "udp.check_checksum", "tcp.check_checksum"]
 STATUSES = ["eth.fcs", "ip.checksum", "udp.checksum", "tcp.checksum", "icmp.checksum"]
+EXPERT = ["_ws.expert.group", "_ws.expert.severity"]
+WARNING = 0x600000
+SEQUENCE = 0x2000000  # the group that tells of what did happen, such as a loss or a reset
 
 
 def read(file, *fields):
-    """Return the frames as dicts, having checked that none is malformed or has a bad checksum."""
+    """Return the frames as dicts, having checked their checksums and that tshark has no warning."""
     statuses = [f"{name}.status" for name in STATUSES]
-    names = [*fields, *statuses, "_ws.malformed", "frame.protocols"]
+    names = [*fields, *statuses, *EXPERT, "_ws.malformed", "frame.protocols"]
     command = ["tshark", "-n", "-r", file, "-T", "fields"]
     command += [f"-o{check}:TRUE" for check in CHECKS] + [f"-e{name}" for name in names]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     frames = [dict(zip(names, text.split("\t"), strict=True)) for text in lines]
     for frame in frames:
         assert not frame["_ws.malformed"], frame
+        for group, severity in zip(*(frame[name].split(",") for name in EXPERT), strict=True):
+            assert int(severity or 0) < WARNING or int(group) == SEQUENCE, frame
         assert all("0" not in frame[status] for status in statuses), frame  # 0 is bad, 1 good
         assert "ip" not in frame["frame.protocols"].split(":") or "1" in frame["ip.checksum.status"]
     return frames
@@ -88,6 +94,66 @@ def test_ethernet_carries_arp_ping_and_tcp_with_all_its_options(tmp_path):
     assert max(map(int, column(frames, "tcp.ack"))) == 200_001 + 2  # with SYN and FIN
     sizes = sorted(map(int, column(frames, "frame.len")))
     assert (sizes[0], sizes[-1]) == (64, 1518)
+
+
+def test_tcp_options_are_laid_out_as_linux_does_whichever_are_on(tmp_path):
+    net, expected = tw.Network(seed=1), {}
+    for sack, scaling, stamps in itertools.product([False, True], repeat=3):
+        options = {"sack_support": sack, "window_scaling_support": scaling}
+        a, b = (net.host(f"{name}{len(expected)}") for name in "ab")
+        for host in (a, b):
+            host.tcp.change(**options, timestamp_support=stamps)
+        net.link(a, b, rate="10Mbps", delay="5ms", queue=tw.DropTailQueue(packet_capacity=4))
+        a.add(tw.TcpBulkApp(connect_address=b.name, send_bytes="60kB"))
+        b.add(tw.TcpSinkApp())
+        on_syn = [2, *([4, 8] if sack and stamps else [1, 1, 8] * stamps + [1, 1, 4] * sack)]
+        usual = [1, 1, 8] * stamps
+        kinds = [on_syn + [1, 3] * scaling, usual, usual + [1, 1, 5] * sack]
+        expected[b.interfaces[0]] = {",".join(map(str, each)) for each in kinds}
+    recorder = net.add("all", tw.PcapRecorder(list(expected), pcap_file=tmp_path / "a.pcapng"))
+    net.run(until=5)
+    frames = read(recorder.file, "frame.interface_name", "tcp.option_kind")
+    for interface, kinds in expected.items():
+        own = [frame for frame in frames if frame["frame.interface_name"] == interface.path]
+        assert {frame["tcp.option_kind"] for frame in own} == kinds
+
+
+def test_rip_is_understood_on_both_kinds_of_link(tmp_path):
+    net = tw.Network(seed=1)
+    a, b, c, switch = *map(net.router, "abc"), net.switch("switch")
+    for ends in [(a, b), (b, switch), (switch, c)]:
+        net.link(*ends, rate="10Mbps")
+    for router in (a, b, c):
+        router.add(tw.Rip())
+    recorder = net.capture(b, tmp_path / "b.pcapng")
+    net.run(until=40)
+    frames = read(recorder.file, "rip.command")
+    seen = {(frame["frame.protocols"][:3], frame["rip.command"]) for frame in frames}
+    assert seen >= set(itertools.product(["ppp", "eth"], "12"))  # requests and responses
+
+
+def test_aodv_is_understood_over_the_air(tmp_path):
+    net = tw.Network(seed=1)
+    for n in range(4):
+        net.add(f"h{n}", tw.AodvRouter(x=200 * n, radio=tw.UnitDiskRadio()))
+    net["h0"].add(tw.PingApp(dest_addr="h3"))
+    tw.Faults().crash(3.5, "h3").apply(net)
+    recorder = net.capture("h1", tmp_path / "h.pcapng")
+    net.run(until=8)
+    assert set(column(read(recorder.file, "aodv.type"), "aodv.type")) == {"1", "2", "3"}
+
+
+def test_a_routers_errors_are_understood(tmp_path):
+    net = line(mtu=576)
+    net["client"].add(tw.PingApp(dest_addr="server", count=1, hop_limit=1))
+    net["client"].add(tw.PingApp(dest_addr="99.1.1.1", count=1))
+    net["client"].add(tw.TcpSessionApp(connect_address="server", time_to_live=1))
+    net["client"].add(sender(dest_port=4444, dont_fragment=True))
+    recorder = net.capture("client", tmp_path / "c.pcapng")
+    net.run(until=1.5)
+    frames = read(recorder.file, "icmp.type", "icmp.code")
+    seen = {(frame["icmp.type"].split(",")[0], frame["icmp.code"][:1]) for frame in frames}
+    assert seen >= {("11", "0"), ("3", "0"), ("3", "4")}
 
 
 def test_capturing_changes_no_run_and_replaces_no_file_unasked(tmp_path):

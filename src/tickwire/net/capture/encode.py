@@ -22,8 +22,16 @@ _MORE_FRAGMENTS: Final = 0x2000
 _IPV4: Final = 0x0800
 _ETHERNET_HEADER_SIZE: Final = 14
 _LEAST_ETHERNET_SIZE: Final = 60
-_NO_OPERATION: Final = 1
 _LOW_32: Final = 0xFFFFFFFF
+
+_NOP: Final = 1
+_TWO_NOPS: Final = 0x0101
+# TCP's options: a byte of kind, then one of length.
+_MSS: Final = 0x0204
+_WINDOW_SCALE: Final = 0x0303
+_SACK_PERMITTED: Final = 0x0402
+_SACK: Final = 0x0500
+_TIMESTAMPS: Final = 0x080A
 
 
 def ppp_frame(packet: Packet, ticks_per_second: float) -> bytes:
@@ -112,25 +120,26 @@ def _write_tcp_header(out: BytesWriter, segment: Segment, ticks_per_second: floa
     _write_16(out, (20 + options_size) // 4 << 12 | segment.flags)
     _write_16(out, min(segment.window >> segment.window_shift, 0xFFFF))
     _write_32(out, 0)
-    end = len(out) + options_size
     _write_tcp_options(out, segment, ticks_per_second)
-    while len(out) < end:
-        out.append(_NO_OPERATION)
 
 
 def _write_tcp_options(out: BytesWriter, segment: Segment, ticks_per_second: float) -> None:
-    if (offer := segment.offer) is not None:
-        out.write(pack("!BBH", 2, 4, offer.mss))
-        if offer.window_shift != ABSENT:
-            out.write(pack("!BBB", 3, 3, offer.window_shift))
-        if offer.sack:
-            out.write(pack("!BB", 4, 2))
-    if segment.timestamp != ABSENT:
-        _write_16(out, 8 << 8 | 10)
+    """In Linux's order, each filled to whole words by the NOPs before it."""
+    offer, has_timestamp = segment.offer, segment.timestamp != ABSENT
+    offers_sack = offer is not None and offer.sack
+    if offer is not None:
+        _write_32(out, _MSS << 16 | offer.mss)
+    if offers_sack and not has_timestamp:
+        _write_32(out, _TWO_NOPS << 16 | _SACK_PERMITTED)
+    if has_timestamp:
+        _write_16(out, _SACK_PERMITTED if offers_sack else _TWO_NOPS)
+        _write_16(out, _TIMESTAMPS)
         for tick in (segment.timestamp, max(segment.timestamp_echo, i64(0))):
             _write_32(out, int(float(tick) * 1000.0 / ticks_per_second) & _LOW_32)  # milliseconds
+    if offer is not None and offer.window_shift != ABSENT:
+        _write_32(out, _NOP << 24 | _WINDOW_SCALE << 8 | offer.window_shift)
     if segment.sack_blocks:
-        _write_16(out, 5 << 8 | 2 + 8 * len(segment.sack_blocks))
+        _write_32(out, _TWO_NOPS << 16 | _SACK | 2 + 8 * len(segment.sack_blocks))
         for left, right in segment.sack_blocks:
             _write_32(out, left)
             _write_32(out, right)
