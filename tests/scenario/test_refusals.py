@@ -103,11 +103,63 @@ def doubling(kind, first, twice):
             "network Net { submodules: host[1000]: StandardHost; }",
             "modules inside nodes",
         ),
+        ("", doubling("string", '"x"', "string([{0}, {0}, {0}, {0}])"), "characters in an array"),
     ],
-    ids=["arrays", "volatile", "loops", "applications"],
+    ids=["arrays", "volatile", "loops", "applications", "strings"],
 )
 def test_a_short_file_cannot_ask_for_endless_work(project, ini, ned, what):
     assert f"too many {what}" in project.refusal(ini, ned)
+
+
+def test_the_gates_of_all_modules_count_together(project, monkeypatch):
+    monkeypatch.setattr("tickwire.scenario.limits.PARTS", 1000)
+    ned = "module M { gates: inout g[400]; } network Net { submodules: m[3]: M; }"
+    wired = ned.replace("M; }", "M; connections: for i=0..1 { m[i].g[0] <--> m[i+1].g[1]; } }")
+    assert "net.ned:1: too many gates" in project.refusal("", wired)
+
+
+def doubling_variables(count, first="1"):
+    lines = (f"\n**.p{n} = ${{a{n + 1}=$a{n}+$a{n}}}" for n in range(count))
+    return f"**.p = ${{a0={first}}}{''.join(lines)}\n"
+
+
+@pytest.mark.parametrize(
+    ("ini", "refusal"),
+    [
+        # a16 would take in two of a15, which has 2**16 - 1 characters.
+        (doubling_variables(40), ":17: too many characters from ${...}"),
+        (doubling_variables(40, "1..90000"), ":17: too many characters from ${...}"),
+        (doubling_variables(14, "1..90000"), "too many characters in the values of all runs"),
+        (doubling_variables(14) + "*.o = " + "${a14}" * 3, ":16: too many characters from"),
+        (doubling_variables(14) + "constraint = " + "$a14" * 3, ":16: too many characters from"),
+        ("*.o = " + "${repetition}" * 1001, ":1: too many ${...} in a line"),
+        ("*.o = ${" + "1," * 100_001 + "}", ":1: too many runs"),
+        ("".join(f"**.p{n} = ${{1,2}}\n" for n in range(40)), ":17: too many runs"),
+    ],
+    ids=range(8),
+)
+def test_variables_cannot_expand_without_bound(project, ini, refusal):
+    assert refusal in project.refusal(ini, "network Net { object o = default(0); }")
+
+
+@pytest.mark.parametrize(
+    ("ini", "default", "refusal"),
+    [
+        ("*.o = [ONES]", "0", "omnetpp.ini:1: Net.o: too many terms"),
+        ("", "[ONES]", "net.ned:2: too many terms"),
+        ('*.o = readJSON("data")', "0", "data:1: too many terms"),
+        ('*.o = readCSV("data")', "0", "omnetpp.ini:1: Net.o: too many cells"),
+    ],
+)
+def test_a_huge_array_is_refused_before_it_is_parsed(project, ini, default, refusal):
+    ones = "1," * 500_001 + "?"  # a parser would complain of the end
+    project.file("data", f"[{ones}]")
+    ned = f"network Net {{ int n = 1;\nobject o = default({default}); }}"
+    assert project.refusal(ini.replace("ONES", ones), ned.replace("ONES", ones)).startswith(refusal)
+
+
+def test_the_commas_in_a_string_are_no_terms(project):
+    project.build(f'*.s = "{"," * 500_001}"', "network Net { string s; }")
 
 
 def test_a_refused_rate_is_not_also_reported_as_missing(project):

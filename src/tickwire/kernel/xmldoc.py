@@ -13,6 +13,8 @@ from tickwire.kernel.errors import InputError, Place
 
 _DEPTH: Final = 100
 _POSITION: Final = re.compile(r"""('[^']*'|"[^"]*")|\[(\d{1,9})\]""")
+_COMMENT: Final = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL)
+_TO_ASCII: Final = bytes(range(128)) + b"?" * 128
 
 
 class XmlElement(Element):
@@ -29,8 +31,14 @@ def parse_xml(text: str | bytes, place: Place, path: str | None = None) -> XmlEl
     return cast(XmlElement, document[0] if path is None else _find(document, path))
 
 
+def with_plain_comments(data: bytes) -> bytes:
+    """Old projects have Latin-1 in comments that declare no encoding, which expat would refuse."""
+    return _COMMENT.sub(lambda found: found[1] or found[0].translate(_TO_ASCII), data)
+
+
 @lru_cache(maxsize=4)  # each of many modules may pick its own element from one file
 def _document(text: str | bytes, place: Place) -> Element:
+    text = with_plain_comments(text) if isinstance(text, bytes) else text
     document = Element("document")
     open_elements = [document]
     parser = expat.ParserCreate()

@@ -9,7 +9,7 @@ from tickwire.kernel.distributions import SIGNATURES
 from tickwire.kernel.errors import InputError, Place, did_you_mean
 from tickwire.kernel.files import read_text
 from tickwire.kernel.random import RandomStream
-from tickwire.scenario.functions import DISTRIBUTIONS, OF_PLACE, PURE, beside
+from tickwire.scenario.functions import DISTRIBUTIONS, OF_PLACE, PURE, beside, table_lines
 from tickwire.scenario.ned import parse_expression
 from tickwire.scenario.source import located
 from tickwire.scenario.syntax import Node, constant
@@ -68,12 +68,12 @@ def _evaluate_text(context: Context, source: Value) -> Value:
 
 
 def _evaluate_file(context: Context, name: Value) -> Value:
-    return _evaluate_text(context, read_text(beside(context.place, name), comment="//.*"))
+    file = beside(context.place, name)
+    return evaluate(parse_expression(read_text(file, comment="//.*"), str(file)), context)
 
 
 def _evaluate_cells(context: Context, source: Value) -> Value:
-    lines = (line for line in text(source).splitlines() if line.strip() and line[0] != "#")
-    return [_evaluate_text(context, f"[{line}]") for line in lines]
+    return [_evaluate_text(context, f"[{line}]") for line in table_lines(source)]
 
 
 def _evaluate_cells_in_file(context: Context, name: Value) -> Value:

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Final
@@ -97,9 +98,19 @@ def _side(cut: Callable[[str, str], tuple[str, str, str]], side: int) -> Functio
     return lambda string, mark: cut(string, mark)[side] if text(mark) in text(string) else ""
 
 
+def table_lines(content: Value) -> list[str]:
+    """Return the lines of CSV that are not empty and no comments."""
+    lines = [line + "\n" for line in text(content).split("\n") if line.strip() and line[0] != "#"]
+    limits.check(len(lines) + content.count(","), limits.OBJECT_ITEMS, "cells in a table")
+    bare = [re.sub(r'"[^"]*"', "", line).strip() for line in lines]
+    if bare and all(";" in line or ("\t" in line and "," not in line) for line in bare):
+        problem = f"the cells of {lines[0].strip()[:60]!r} are apart by semicolons or tabs"
+        raise InputError(problem, hint="Save it with commas and decimal points, or quote the cells")
+    return lines
+
+
 def _csv(content: Value) -> list[list[Value]]:
-    lines = [line for line in text(content).splitlines() if line.strip() and line[0] != "#"]
-    rows = csv.reader(lines, skipinitialspace=True)
+    rows = csv.reader(table_lines(content), skipinitialspace=True)
     return [[_literal(cell.strip()) for cell in row] for row in rows]
 
 

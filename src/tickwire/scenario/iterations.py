@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Final, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place, did_you_mean
@@ -33,10 +34,13 @@ PREDEFINED: Final = frozenset(
     ]
 )
 
-_TOKEN: Final = re.compile(r'"(?:\\.|[^"\\])*"|.', re.DOTALL)
+_STRING_OR_BRACKET: Final = r'"(?:\\.|[^"\\])*+"|[][(){}]'
 _PARTS: Final = re.compile(r"(?:([^\W\d]\w*)\s*=(?!=))?(.*?)(?:!\s*([^\W\d]\w*))?", re.DOTALL)
 _RANGE: Final = re.compile(r'([^"]*?)\.\.(.*?)(?:\bstep\b(.*))?', re.DOTALL)
 _MENTION: Final = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
+
+# A run's values so far, and the position of each in its list.
+PartialRun = tuple[dict[str, str], dict[str, int]]
 
 
 class Variable(NamedTuple):
@@ -56,6 +60,7 @@ class Study:
     def __init__(self, entries: list[Entry]) -> None:
         self.variables: dict[str, Variable] = {}
         self._templates: dict[Entry, list[str]] = {}  # text and variables' names in turn
+        self._characters = 0  # in all values that were made
         for entry in entries:
             if "${" in entry.text and entry.key != "constraint":
                 self._templates[entry] = self._template(entry)
@@ -65,10 +70,11 @@ class Study:
 
     def _template(self, entry: Entry) -> list[str]:
         template, rest = [], entry.text
+        limits.check(rest.count("${"), limits.VARIABLES_IN_A_LINE, "${...} in a line", entry.place)
         while "${" in rest:
             before, _, rest = rest.partition("${")
-            inside, *after = _split_outside_brackets(rest, "}")
-            if not after:
+            inside = next(_split_outside_brackets(rest, "}"))
+            if inside == rest:
                 raise InputError("a '${' is not closed", entry.place, "Add the '}'")
             template += [before, self._define(inside.strip(), entry.place)]
             rest = rest[len(inside) + 1 :]
@@ -84,7 +90,9 @@ class Study:
             hint = f"Write ${{{name}}} to use its value, or choose another name"
             raise InputError(f"the variable {name} is already defined", place, hint)
         limits.check(len(self.variables) + 1, limits.ITERATION_VARIABLES, "variables", place)
-        items = [item.strip() for item in _split_outside_brackets(parts[2], ",") if item.strip()]
+        written = list(islice(_split_outside_brackets(parts[2], ","), limits.RUNS + 1))
+        limits.check(len(written), limits.RUNS, "runs", place)
+        items = [item.strip() for item in written if item.strip()]
         self.variables[name] = Variable(name, items, parts[3], place)
         return name
 
@@ -94,6 +102,7 @@ class Study:
         for name in template[1::2]:
             if name not in values:
                 raise InputError(f"${{{name}}} has no value yet in {entry.key}", entry.place)
+        check_expansion(template[1::2], values, entry.place)
         return "".join(values[part] if n % 2 else part for n, part in enumerate(template))
 
     def unroll(self, options: Mapping[str, Entry]) -> list[dict[str, str]]:
@@ -104,15 +113,49 @@ class Study:
             raise InputError(f"repeat is {count}", repeat.place, "Make it 1 or more")
         repetitions = Variable(REPETITION, [f"0..{count - 1}"], None, repeat.place)
         variables = {**self.variables, REPETITION: repetitions}
-        runs: list[tuple[dict[str, str], dict[str, int]]] = [({}, {})]
+        # The loops are lazy, so the first run is whole, or refused, before the second is begun.
+        runs: Iterable[PartialRun] = [({}, {})]
+        fewest = 1
         for variable in _nested(variables, options.get("iteration-nesting-order")):
-            runs = list(_expand(variable, runs))
+            if not variable.needs():
+                fewest *= len(_values(variable, {}))
+                limits.check(fewest, limits.RUNS, "runs", variable.place)
+            runs = self._expand(variable, runs)
         values = [run for run, _ in runs]
         if constraint := options.get("constraint"):
             values = [run for run in values if holds(constraint.text, run, constraint.place)]
             if not values:
                 raise InputError("no run meets the constraint", constraint.place, "Loosen it")
         return values
+
+    def _expand(self, variable: Variable, runs: Iterable[PartialRun]) -> Iterator[PartialRun]:
+        """Add one loop inside the others."""
+        name, _, follows, place = variable
+        needs, total = sorted(variable.needs() - {follows or ""}), 0
+        known: dict[tuple[str, ...], list[str]] = {}
+        for values, positions in runs:
+            key = tuple(values[other] for other in needs)
+            if (choices := known.get(key)) is None:
+                choices = known[key] = _values(variable, values)
+                self._characters += sum(map(len, choices))
+                what = "characters in the values of all runs"
+                limits.check(self._characters, limits.STRING_LENGTH, what, place)
+            if follows and positions[follows] >= len(choices):
+                problem = f"this list has fewer values than {follows}, which it follows"
+                raise InputError(problem, place, "Give both the same number of values")
+            total += 1 if follows else len(choices)
+            limits.check(total, limits.RUNS, "runs", place)
+            for position in [positions[follows]] if follows else range(len(choices)):
+                yield {**values, name: choices[position]}, {**positions, name: position}
+        if not total:
+            hint = "List values, or a rising range such as 1..10 step 2"
+            raise InputError("this iteration has no values", place, hint)
+
+
+def check_expansion(names: list[str], values: Mapping[str, str], place: Place | None) -> None:
+    """Variables that each name the one before them twice grow without bound."""
+    added = sum(len(values.get(name, "")) for name in names)
+    limits.check(added, limits.EXPANSION, "characters from ${...} in one value", place)
 
 
 def _require(name: str, known: Mapping[str, object] | set[str], place: Place) -> None:
@@ -121,15 +164,15 @@ def _require(name: str, known: Mapping[str, object] | set[str], place: Place) ->
         raise InputError(f"unknown variable ${name}", place, hint)
 
 
-def _split_outside_brackets(text: str, separator: str) -> list[str]:
-    parts, start, depth = [], 0, 0
-    for token in _TOKEN.finditer(text):
+def _split_outside_brackets(text: str, separator: str) -> Iterator[str]:
+    start, depth = 0, 0
+    for token in re.finditer(f"{_STRING_OR_BRACKET}|{separator}", text, re.DOTALL):
         if token[0] == separator and depth == 0:
-            parts.append(text[start : token.start()])
+            yield text[start : token.start()]
             start = token.end()
         else:
             depth += (token[0] in "([{") - (token[0] in ")]}")
-    return [*parts, text[start:]]
+    yield text[start:]
 
 
 def _nested(variables: dict[str, Variable], order: Entry | None) -> Iterator[Variable]:
@@ -153,38 +196,14 @@ def _nested(variables: dict[str, Variable], order: Entry | None) -> Iterator[Var
         yield ready
 
 
-def _expand(
-    variable: Variable, runs: list[tuple[dict[str, str], dict[str, int]]]
-) -> Iterator[tuple[dict[str, str], dict[str, int]]]:
-    """Add one loop inside the others. A run is its values and each value's position."""
-    name, follows, total = variable.name, variable.follows, 0
-    needs = sorted(variable.needs() - {follows or ""})
-    known: dict[tuple[str, ...], list[str]] = {}
-    for values, positions in runs:
-        key = tuple(values[other] for other in needs)
-        choices = known.get(key) or known.setdefault(key, _values(variable, values))
-        if follows and positions[follows] >= len(choices):
-            problem = f"this list has fewer values than {follows}, which it follows"
-            raise InputError(problem, variable.place, "Give both the same number of values")
-        total += 1 if follows else len(choices)
-        limits.check(
-            total if needs or follows else len(runs) * len(choices),
-            limits.RUNS,
-            "runs",
-            variable.place,
-        )
-        for position in [positions[follows]] if follows else range(len(choices)):
-            yield {**values, name: choices[position]}, {**positions, name: position}
-    if not total:
-        hint = "List values, or a rising range such as 1..10 step 2"
-        raise InputError("this iteration has no values", variable.place, hint)
-
-
 def _values(variable: Variable, outer: Mapping[str, str]) -> list[str]:
     values: list[str] = []
+    characters = 0
     for written in variable.items:
         item = _fill(written, outer, variable.place)
-        bounds = _RANGE.fullmatch(item)
+        characters += len(item)
+        limits.check(characters, limits.STRING_LENGTH, "characters in a list", variable.place)
+        bounds = ".." in item and _RANGE.fullmatch(item)
         if not bounds:
             values.append(item)
             continue
@@ -211,6 +230,7 @@ def _fill(text: str, values: Mapping[str, str], place: Place) -> str:
         _require(mention[1] or mention[2], values, place)
         return values[mention[1] or mention[2]]
 
+    check_expansion([a or b for a, b in _MENTION.findall(text)], values, place)
     return _MENTION.sub(value, text)
 
 

@@ -20,4 +20,6 @@ PARTS: Final = 2_500_000
 LOOP_TURNS: Final = 5_000_000
 RUNS: Final = 100_000
 ITERATION_VARIABLES: Final = 100
+VARIABLES_IN_A_LINE: Final = 1_000
+EXPANSION: Final = 65_536  # the characters that variables put into one value
 NED_FOLDERS: Final = 5_000

@@ -32,7 +32,7 @@ class Tree:
         self.problems = Problems()
         self.inner_modules: Callable[[Module, str], Module | list[Module] | None] | None = None
         self.is_old = False  # written for INET 3, and so for OMNeT++ 5 or older
-        self.size = self.loop_turns = 0
+        self.size = self.loop_turns = self.gate_count = 0
         self.is_uniform = True  # so far, nothing could make modules of one plan differ in size
         # Counts the reads of values that may differ between modules with the same scope.
         self.particular_reads = 0
@@ -212,9 +212,10 @@ class Module:
                 raise InputError(f"{self.path} has no gate {name}", hint=hint)
             gates = self.gates[name] = [] if declared.is_vector else [Gate(self, name, None)]
             if declared.size:
-                size = self.size(
-                    declared.size, declared.place or self.place, name, declared.is_inner
-                )
+                place = declared.place or self.place
+                size = self.size(declared.size, place, name, declared.is_inner)
+                self.tree.gate_count += size
+                limits.check(self.tree.gate_count, limits.PARTS, "gates", place)
                 gates += [Gate(self, name, index) for index in range(size)]
         return gates
 

@@ -8,7 +8,7 @@ from lark import Lark, Token, UnexpectedInput
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario.source import located, make_parser, syntax_error
-from tickwire.scenario.syntax import ExpressionBuilder, Node, checked
+from tickwire.scenario.syntax import ExpressionBuilder, Node, check_unparsed, checked
 
 _OF_OMNETPP_3: Final = re.compile(r"^[ \t]*end(simple|module|network|channel)\b", re.MULTILINE)
 
@@ -249,6 +249,7 @@ def _parser() -> Lark:
 
 
 def parse_ned(text: str, path: str) -> NedFile:
+    check_unparsed(text, path)
     parsing: Any = _parser().parse_interactive(text, start="file")
     try:
         items = parsing.resume_parse()
@@ -267,12 +268,15 @@ def parse_ned(text: str, path: str) -> NedFile:
 
 
 @lru_cache(maxsize=4096)
-def parse_expression(text: str) -> Node:
-    """Parse an expression. An error has no place: the caller knows where the text stood."""
+def parse_expression(text: str, file: str = "") -> Node:
+    """Parse an expression. An error has a place only if the text is all of a `file`."""
+    check_unparsed(text, file)
     try:
         tree: Any = _parser().parse(text, start="expression")
     except UnexpectedInput as error:
-        found = syntax_error(error, _parser(), text, "")
+        found = syntax_error(error, _parser(), text, file)
+        if file:
+            raise found from None
         hint = "Leave the ';' out" if text.rstrip().endswith(";") else found.hint
         raise InputError(f"{found.cause} in {text[:60]!r}", hint=hint) from None
     return checked(tree)

@@ -15,7 +15,8 @@ from tickwire.scenario.source import read_text
 from tickwire.scenario.types import Site
 
 _DEFINITION: Final = re.compile(r"\b(?:simple|module|network|channel)(?:interface)?\s+(\w+)")
-_COMMENT: Final = re.compile(r"//.*")
+_COMMENT: Final = "//.*"
+_STRING_OR_COMMENT: Final = re.compile(r'"(?:\\.|[^"\\\n])*+"|//.*')
 
 
 class NedFiles:
@@ -79,14 +80,14 @@ class NedFiles:
             if path.resolve() not in self._seen:
                 self._seen.add(path.resolve())
                 text = self._texts[path] = read_text(path)
-                for name in set(_DEFINITION.findall(_COMMENT.sub("", text))):
+                for name in set(_DEFINITION.findall(_STRING_OR_COMMENT.sub("", text))):
                     index.setdefault(name, []).append(path)
         self._index.append(index)
         return True
 
     def _parse(self, path: Path) -> NedFile:
         if path not in self._parsed:
-            text = checked(self._texts[path], Place(str(path)), _COMMENT.pattern)
+            text = checked(self._texts[path], Place(str(path)), _COMMENT)
             self._parsed[path] = parse_ned(text, str(path))
         return self._parsed[path]
 

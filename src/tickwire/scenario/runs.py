@@ -20,7 +20,7 @@ from tickwire.scenario.expression import Context, evaluate_as
 from tickwire.scenario.functions import beside
 from tickwire.scenario.inet3 import TYPE_NAMES
 from tickwire.scenario.ini import GENERAL, Entry, IniFile
-from tickwire.scenario.iterations import REPETITION, Study, holds
+from tickwire.scenario.iterations import REPETITION, Study, check_expansion, holds
 from tickwire.scenario.keys import SETTINGS, review_keys
 from tickwire.scenario.library import Library
 from tickwire.scenario.modules import MissingValue, Tree
@@ -270,6 +270,7 @@ class Run:
         return evaluate_as(kind, unit, self._text(entry), Context(entry.place), key)
 
     def _expand(self, template: str) -> str:
+        check_expansion(re.findall(r"\$\{(\w+)\}", template), self.all_variables, None)
         return re.sub(r"\$\{(\w+)\}", lambda at: self.all_variables.get(at[1], at[0]), template)
 
     def _ned_path(self) -> tuple[Path, ...]:

@@ -5,6 +5,7 @@ from typing import Any, Final, NamedTuple
 
 from lark import Token, Transformer
 
+from tickwire.kernel.errors import InputError, Place
 from tickwire.scenario import limits
 from tickwire.scenario.values import BINARY, Value, short_unit, with_unit
 
@@ -40,7 +41,8 @@ _PRECEDENCE: Final = {
 }
 _WORDS: Final = {"true": True, "false": False, "null": None, "nullptr": None, "undefined": None}
 _TERM: Final = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)\s*([^\W\d]*)")
-_ESCAPE: Final = re.compile(r"\\(x[0-9a-fA-F]{2}|.)", re.DOTALL)
+_WITHOUT_TERMS: Final = re.compile(r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|//.*""")
+_ESCAPE: Final = re.compile(r"((?:\\u[0-9a-fA-F]{4})+)|\\(x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPED: Final = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
 
 
@@ -55,12 +57,36 @@ def checked(tree: Node, most_terms: int = limits.OBJECT_ITEMS) -> Node:
     return tree
 
 
+def check_unparsed(text: str, file: str = "") -> None:
+    """Refuse a statement that plainly has too many terms, as parsing it would take a minute."""
+    if len(text) <= limits.OBJECT_ITEMS:
+        return
+    line = 1
+    for statement in _WITHOUT_TERMS.sub("", text).split(";"):
+        if len(statement) > limits.OBJECT_ITEMS:
+            start = line + statement.count("\n", 0, len(statement) - len(statement.lstrip()))
+            exponents = statement.count("e-") + statement.count("e+")
+            terms = sum(map(statement.count, ",[(+-*/")) - exponents
+            place = Place(file, start) if file else None
+            limits.check(terms, limits.OBJECT_ITEMS, "terms in an expression", place)
+        line += statement.count("\n")
+
+
 def unquote(literal: str) -> str:
     def unescape(match: re.Match[str]) -> str:
-        code = match[1]
+        if match[1]:  # JSON's, in which two may stand for one character
+            return _from_json(match[1])
+        code = match[2]
         return chr(int(code[1:], 16)) if len(code) == 3 else _ESCAPED.get(code, code)
 
     return _ESCAPE.sub(unescape, literal[1:-1])
+
+
+def _from_json(escapes: str) -> str:
+    try:
+        return bytes.fromhex(escapes.replace("\\u", "")).decode("utf-16-be")
+    except UnicodeError:
+        raise InputError(f"{escapes[:60]} is no whole character") from None
 
 
 def _number(literal: str) -> Value:

@@ -119,16 +119,25 @@ def coerce(value: Value, kind: str, unit: str) -> Value:
 
 def _check_size(value: Value) -> None:
     """Parameters that each hold the one before them twice grow without bound."""
-    holders, count = [value] if type(value) in (list, dict) else [], 0
+    holders, count, characters = [value] if type(value) in (list, dict) else [], 0, 0
     for holder in holders:
         count += len(holder)
         limits.check(count, limits.OBJECT_ITEMS, "items in an array or object")
-        items = holder.values() if type(holder) is dict else holder
-        holders += [item for item in items if type(item) in (list, dict)]
+        for item in [*holder, *holder.values()] if type(holder) is dict else holder:
+            if type(item) in (list, dict):
+                holders.append(item)
+            elif type(item) is str:
+                characters += len(item)
+    limits.check(characters, limits.STRING_LENGTH, "characters in an array or object")
 
 
 def show(value: Value) -> str:
     """Spell a value as NED does."""
+    _check_size(value)
+    return _spelt(value)
+
+
+def _spelt(value: Value) -> str:
     match value:
         case bool():
             return "true" if value else "false"
@@ -137,11 +146,11 @@ def show(value: Value) -> str:
         case str():
             return f'"{value}"'
         case Quantity(number, unit):
-            return show(number) + unit
+            return _spelt(number) + unit
         case list():
-            return f"[{', '.join(map(show, value))}]"
+            return f"[{', '.join(map(_spelt, value))}]"
         case dict():
-            return "{" + ", ".join(f"{key}: {show(item)}" for key, item in value.items()) + "}"
+            return "{" + ", ".join(f"{key}: {_spelt(item)}" for key, item in value.items()) + "}"
         case None:
             return "nullptr"
     return f"<{value.tag}>" if hasattr(value, "tag") else str(value)

@@ -138,6 +138,7 @@ class Wiring:
                 break
             position += 1
         if position == len(gates) and not is_inside:
+            limits.check(position + 1, limits.VECTOR_SIZE, "elements in a vector")
             gates.append(Gate(module, name, position))
         if position:
             self._first_free[key] = position
