@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 import tickwire as tw
@@ -85,3 +87,34 @@ def test_a_name_with_quotes_and_line_ends_stays_one_name(oddly_named, tmp_path):
     again = tw.read_results(oddly_named(name).save(tmp_path, "omnetpp")[0])
     assert again.series["name"].to_list() == [f"{name}:vector"] * 2
     assert set(again.scalars["component"]) == {"Network.probe"}
+
+
+SPELLINGS = {
+    **dict.fromkeys(["inf", "+Inf", "Infinity", "1.#INF", "1.#INF00", "1.#INF00e+000"], math.inf),
+    **dict.fromkeys(["-inf", "-1.#INF"], -math.inf),
+    **dict.fromkeys(["NaN", "-nan", "-1.#IND", "1.#QNAN0", "-nan(ind)", "nan(snan)"], math.nan),
+}
+
+
+def test_every_c_librarys_infinity_and_nan_are_read(tmp_path):
+    scalars = "".join(f"scalar Net.a s{n} {text}\n" for n, text in enumerate(SPELLINGS))
+    samples = "".join(f"0\t{n}\t{text}\n" for n, text in enumerate(SPELLINGS))
+    (tmp_path / "a.sca").write_text(f"run r\n{scalars}", newline="\r\n")
+    (tmp_path / "a.vec").write_text(f"run r\nvector 0 Net.a v TV\n{samples}", newline="\r\n")
+    results = tw.read_results(tmp_path / "a.sca")
+    expected = pytest.approx(list(SPELLINGS.values()), nan_ok=True)
+    assert results.scalars["value"].to_list() == expected
+    assert results.series["value"].to_list() == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("a.sca", "scalar Net.Zürich n 1"), ("a.vec", "vector 0 Net.Zürich n TV")]
+)
+def test_latin1_is_refused_in_a_name_but_not_in_what_is_left_out(tmp_path, name, line):
+    file, head = tmp_path / name, "run r\nattr inifile András.ini\n"
+    file.write_text(head + line.replace("ü", "u"), "latin-1")
+    results = tw.read_results(file)
+    assert len(results.scalars) + len(results.series) == (name == "a.sca")
+    file.write_text(head + line, "latin-1")
+    with pytest.raises(tw.InputError, match=f"{name}:3: .* the byte 0xFC"):
+        len(tw.read_results(file).series)

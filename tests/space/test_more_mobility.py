@@ -1,3 +1,4 @@
+import gzip
 import itertools
 import math
 
@@ -103,6 +104,16 @@ def test_a_trace_can_have_heights(tmp_path):
     assert model.position(5) == pytest.approx((5, 10, 15))
 
 
+def test_bonnmotions_own_output_is_packed_and_says_that_it_has_heights(tmp_path):
+    file = tmp_path / "walk.movements.gz"
+    file.write_bytes(
+        gzip.compress(b"#3D\n0.0 9.0 9.0 9.0\n0.0 0.0 0.0 1.0E-4 10.0 10.0 20.0 3.0E1\n")
+    )
+    model = tw.BonnMotionMobility(trace_file=file, node_id=1)
+    model.begin(RandomStream(1, "mover"))
+    assert model.position(5) == pytest.approx((5, 10, 15.00005))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -113,6 +124,7 @@ def test_a_trace_can_have_heights(tmp_path):
         (b"0 0 0\n2 0 0 1 0 0", "t:2: the times go backwards"),
         (b"0 0 0\n0 0 0 1 999 0", "t:2: x=999m is outside the area"),
         (b"\x1f\x8b\x08", "t:1: this is not UTF-8 text"),
+        (b"0.0\n5.0\n5.0\n0.0\n", "t:2: .* DisasterArea"),
         (None, "cannot read"),
     ],
 )

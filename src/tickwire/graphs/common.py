@@ -11,7 +11,7 @@ from tickwire.kernel.errors import InputError, Place
 
 Graph = Any  # a NetworkX graph
 DEFAULTS: dict[str, Any] = {"z": 0.0, "direction": -math.pi / 2, "icon_size": 10.0}
-_TOPOLOGY_DEFAULTS = {"communication_range": 100.0, "sensing_range": 0.0}
+TOPOLOGY_DEFAULTS = {"communication_range": 100.0, "sensing_range": 0.0}
 
 
 def new_graph(**settings: Any) -> Graph:
@@ -24,7 +24,7 @@ def new_graph(**settings: Any) -> Graph:
 def number(text: Any, name: str, place: Place, minimum: float = -math.inf) -> float:
     try:
         value = float(text)
-    except ValueError:
+    except ValueError, TypeError:
         value = math.nan
     if not value >= minimum:
         kind = "a number" if minimum == -math.inf else f"a number, {minimum:g} or more"
@@ -96,7 +96,7 @@ def usual_radio(graph: Graph) -> dict[str, Any]:
     """Return the settings to write for the topology: what all its nodes have, or else its own."""
     usual = {}
     for name in RADIO:
-        own = graph.graph.get(name, _TOPOLOGY_DEFAULTS.get(name, False))
+        own = graph.graph.get(name, TOPOLOGY_DEFAULTS.get(name, False))
         values = {value for _, value in graph.nodes(data=name, default=own)}
         usual[name] = values.pop() if len(values) == 1 else own
     return usual

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Final
+from unicodedata import normalize
 
 from tickwire.graphs import common
 from tickwire.graphs.common import Graph
@@ -20,6 +21,7 @@ _HEADINGS: Final = [
     ("node1", "node2"),
 ]
 _CELL: Final = re.compile(r'"([^"]*)"|(\{.*\}|[^\s#]\S*)|#.*')
+_FLOAT: Final = re.compile(r"\d{1,15}\.0+|\d\.\d+e\+\d\d")
 _HINT: Final = "Write lines like 'a b' or 'a b 2.5', or name the columns: 'source target rate'"
 
 
@@ -48,7 +50,7 @@ def graph_of(rows: list[Row], place: Place) -> Graph:
     graph, unmirrored = common.new_graph(), Counter[tuple[str, str, str]]()
     for cells, here in rows:
         data = _fields(cells, columns, here)
-        source, target = data.pop("source"), data.pop("target")
+        source, target = _name(data.pop("source")), _name(data.pop("target"))
         for name in (source, target):
             if common.key_of(name) not in graph:
                 common.add_node(graph, name, here, {})
@@ -60,6 +62,13 @@ def graph_of(rows: list[Row], place: Place) -> Graph:
             unmirrored[source, target, repr(data)] += not is_directed
             common.add_link(graph, [source, target], is_directed, here, data)
     return graph
+
+
+def _name(cell: str) -> str:
+    """Return one spelling for the cells that look alike, or else they would be two nodes."""
+    if _FLOAT.fullmatch(cell) and float(cell).is_integer():  # NumPy writes 12 as 1.200000e+01
+        return str(int(float(cell)))
+    return " ".join(normalize("NFC", cell).split())
 
 
 def _take_heading(rows: list[Row]) -> list[str]:

@@ -13,7 +13,7 @@ def read(text: str, place: Place) -> Graph:
     first = re.sub(r'"[^"]*"', "", lines[0][0]) if lines else ""
     delimiter = next((sign for sign in "\t;" if sign in first), ",")
     reader = csv.reader(
-        (line for line, _ in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+        (line + "\n" for line, _ in lines), delimiter=delimiter, skipinitialspace=True, strict=True
     )
     try:
         rows = [([cell.strip() for cell in row], lines[reader.line_num - 1][1]) for row in reader]

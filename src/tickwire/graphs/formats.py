@@ -31,7 +31,7 @@ FORMATS: Final = {
     "g6": Format("graph6"),
     "xml": Format("jbotsim_xml", is_xml=True),
     "plain": Format("plain"),
-    "tvg": Format("tvg"),
+    "tvg": Format("tvg", r"\A[\s\S]*?^[ \t]*vertices[ \t]*$"),
     "tikz": Format("tikz"),
 }
 

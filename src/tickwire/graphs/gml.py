@@ -19,6 +19,8 @@ def read(text: str, place: Place) -> Graph:
         line = re.search(r"(?:line |at \()(\d+)", str(error))
         here = Place(place.file, int(line[1]) if line else None)
         raise InputError(f"this is not GML: {error}", here) from None
+    groups = [node for node, is_group in graph.nodes(data="isGroup") if is_group]  # yEd's
+    graph.remove_nodes_from([node for node in groups if not graph.degree(node)])
     for attributes in [graph.graph, *(attributes for _, attributes in graph.nodes(data=True))]:
         if "wireless" in attributes:  # GML has no booleans
             attributes["wireless"] = bool(attributes["wireless"])

@@ -9,7 +9,7 @@ import networkx as nx
 from tickwire.graphs import common
 from tickwire.graphs.common import Graph
 from tickwire.kernel.errors import InputError, Place
-from tickwire.kernel.xmldoc import parse_xml
+from tickwire.kernel.xmldoc import parse_xml, with_plain_comments
 
 _NAMESPACE = "{http://graphml.graphdrawing.org/xmlns}"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -17,7 +17,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def read(data: bytes, place: Place) -> Graph:
     places = _places(parse_xml(data, place))
-    root = fromstring(data)
+    root = fromstring(with_plain_comments(data))
     _flatten(root, place)
     try:
         graph: Graph = nx.parse_graphml(tostring(root, encoding="unicode"), node_type=common.key_of)

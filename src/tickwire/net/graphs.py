@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Final
+from unicodedata import normalize
 
 from tickwire.graphs.formats import read_graph
 from tickwire.kernel.errors import InputError, Place
@@ -32,10 +33,15 @@ def add_graph(net: Network, graph: Any, **link: Any) -> dict[str, Device]:
     and its `kind` can make it a "host" or a "switch". An edge's `rate` (or `LinkSpeedRaw`),
     `delay`, `weight` and error rates go before the keywords, which are those of `Network.link`.
     Between nodes with a `Latitude` and a `Longitude`, the delay is that of a straight fibre.
+    In a file, nodes whose radios reach each other are linked too.
     """
     if not isinstance(graph, str | PathLike):
         return _add(net, graph, link)
+    from tickwire.graphs.radio import pairs_in_range
+
     read = read_graph(graph)
+    for a, b in list(pairs_in_range(read)):
+        read.add_edges_from(ends for ends in [(a, b), (b, a)] if not read.has_edge(*ends))
     try:
         return _add(net, read, link)
     except InputError as error:
@@ -92,7 +98,8 @@ def _names(graph: Any) -> dict[Any, str]:
     """Names stand in paths and in lists apart by spaces, so they keep to letters and digits."""
     names, counts = {}, dict[str, int]()
     for node, data in graph.nodes(data=True):
-        stem = name = "_".join(re.findall(r"\w+", str(data.get("label", node)))) or "node"
+        label = normalize("NFC", str(data.get("label", node)))  # or an accent would split a word
+        stem = name = "_".join(re.findall(r"\w+", label)) or "node"
         while name in counts:
             counts[stem] += 1
             name = f"{stem}_{counts[stem]}"

@@ -91,6 +91,9 @@ def _waypoints(text: str, width: int, place: Place) -> list[Waypoint]:
         numbers = [float(word) for word in text.split()]
     except ValueError as error:
         raise InputError(str(error), place, shape) from None
+    if len(numbers) == 1:
+        problem = "a node's line has one number only, as in a trace of DisasterArea"
+        raise InputError(problem, place, f"{shape}, and switch nodes off with faults")
     if len(numbers) % width or not all(map(math.isfinite, numbers)):
         raise InputError(f"needs whole groups of {width} finite numbers", place, shape)
     heights = numbers[3::width] if width == 4 else [0.0] * (len(numbers) // width)
