@@ -12,7 +12,7 @@ CONTROLS = ["tahoe", "reno", "newreno", "cubic", "dctcp", "bbr"]
 def build(seed, control="cubic", capacity=50):
     net = tw.Network(seed=seed)
     if control == "dctcp":  # which needs a queue that marks
-        queue = tw.RedQueue(wq=1, minth=8, maxth=8, use_ecn=True, packet_capacity=capacity)
+        queue = tw.EcnQueue(threshold=8, packet_capacity=capacity)
     else:
         queue = tw.DropTailQueue(packet_capacity=capacity)
     ends = net.dumbbell(2, rate="5Mbps", delay="20ms", queue=queue)

@@ -12,6 +12,7 @@ PLAIN = {
     "sack_support": False,
     "timestamp_support": False,
     "delayed_acks_enabled": False,
+    "quick_acks": 0,
     "limited_transmit_enabled": False,
     "min_rto": 1,
 }

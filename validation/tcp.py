@@ -80,9 +80,7 @@ def dctcp_rows(seconds=1.0, warmup=0.2):
     for control, flows, threshold in [*cases, ("dctcp", 2, 4), ("newreno", 2, 4)]:
         net = tw.Network(seed=1, warmup=warmup, series=lambda _, name: name == "queue_length")
         switch, server = net.router("switch"), net.host("server")
-        step = tw.RedQueue(
-            wq=1, minth=threshold, maxth=threshold, use_ecn=True, packet_capacity=400
-        )
+        step = tw.EcnQueue(threshold=threshold, packet_capacity=400)
         net.link(switch, server, rate="1Gbps", delay="100us", queue=step)
         server.add(tw.TcpSinkApp())
         for index in range(flows):

@@ -49,6 +49,7 @@ from .net.queue import Queue as Queue
 from .net.queues.codel import CoDelQueue as CoDelQueue
 from .net.queues.codel import FqCoDelQueue as FqCoDelQueue
 from .net.queues.drr import DrrQueue as DrrQueue
+from .net.queues.ecn import EcnQueue as EcnQueue
 from .net.queues.priority import PriorityQueue as PriorityQueue
 from .net.queues.red import RedQueue as RedQueue
 from .net.queues.token_bucket import TokenBucketQueue as TokenBucketQueue

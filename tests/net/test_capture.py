@@ -55,8 +55,8 @@ def test_a_router_shows_each_datagram_arriving_and_leaving_at_its_true_time(tmp_
     assert column(frames, "data.data")[0] == b"hello".hex()
     assert column(frames, "udp.checksum.status") == ["1"] * 4
     assert [[frame[field] for field in fields[:4]] for frame in frames[2:]] == [
-        ["1.002800000", "router.ppp[0]", "32", "46"],
-        ["1.002800000", "router.ppp[1]", "31", "46"],
+        ["1.002800000", "router.ppp[0]", "64", "46"],
+        ["1.002800000", "router.ppp[1]", "63", "46"],
     ]
     assert (frames[2]["udp.length"], frames[2]["ip.src"]) == ("973", str(net["client"].address))
 

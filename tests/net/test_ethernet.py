@@ -99,6 +99,19 @@ def test_arp_asks_three_times_and_then_drops_all_that_waited():
     assert drops(results)["a.eth[0]", "address not resolved"] == results.flows["lost"].sum() == 2
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_each_retry_of_arp_is_late_by_up_to_a_tenth_of_the_timeout(seed):
+    net = tw.Network(seed=seed)
+    net.link(net.host("a", arp=tw.Arp(retry_count=20)), net.host("b"), ethernet=True, rate=1e8)
+    net["b"].change(starts_down=True)
+    send(net, "a", "b", 1)
+    for count in range(1, 20):
+        net.run(until=count + 1)
+        assert frames(net, "a.eth[0]") == count
+        net.run(until=count + 1.1)
+        assert frames(net, "a.eth[0]") == count + 1
+
+
 def test_a_host_forgets_its_neighbours_in_a_crash():
     net = lan()
     listen(net, "b")

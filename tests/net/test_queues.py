@@ -75,8 +75,12 @@ def test_a_limit_in_bytes_counts_ip_packets_that_wait():
 
 
 def test_a_limit_in_bytes_lifts_the_default_limit_in_packets():
-    assert len(played(tw.DropTailQueue(data_capacity="1MB"), [(0, 1, 10)] * 300)[1]) == 300
-    assert len(played(tw.DropTailQueue(), [(0, 1, 10)] * 300)[1]) == 101
+    assert len(played(tw.DropTailQueue(data_capacity="1MB"), [(0, 1, 10)] * 1100)[1]) == 1100
+
+
+@pytest.mark.parametrize("queue", [None, tw.DropTailQueue, tw.EcnQueue, tw.DrrQueue])
+def test_a_queue_holds_1000_packets_by_default(queue):
+    assert len(played(queue and queue(), [(0, 1, 10)] * 1100)[1]) == 1 + 1000
 
 
 def test_reds_hard_limit_uses_the_real_length_not_the_average():
@@ -100,6 +104,37 @@ def test_reds_average_decays_while_it_is_idle():
     before = queue.average
     net.run()
     assert queue.average == pytest.approx(before * 0.9**10)
+
+
+@pytest.mark.parametrize("rate", [1e5, 1e6, 1e9])
+def test_reds_average_decays_by_a_step_for_each_packet_that_the_link_could_have_sent(rate):
+    queue, frame = tw.RedQueue(wq=0.1, minth=100, maxth=200), 1000 / rate
+    net, _ = through(queue, [(0, 1, 90)] * 20 + [((19 + 10) * frame, 1, 90)], rate=rate)
+    net.run(until=25 * frame)
+    before = queue.average
+    net.run()
+    assert queue.average == pytest.approx(before * 0.9**10)
+
+
+def test_an_ecn_queue_marks_from_its_threshold_and_drops_only_when_full():
+    queue = tw.EcnQueue(threshold=2, packet_capacity=5)
+    sends = [(0, port, 100) for port in (1, 1, 1, 1, 2, 1, 1, 2)] + [(1, 1, 100)]
+    results, seen = played(queue, sends, tos={1: 0b10})
+    assert [tos for *_, tos in seen] == [0b10, 0b10, 0b10, 0b11, 0, 0b11, 0b10]
+    assert drops(results) == {("a.ppp[0].queue", "queue full"): 2}
+    assert results.scalar("a.ppp[0].queue", "marked:count") == 2
+
+
+def test_an_ecn_queue_that_could_never_mark_is_refused():
+    with pytest.raises(tw.InputError, match=r"threshold.*below the capacity of 50"):
+        tw.EcnQueue(packet_capacity=50)
+
+
+@pytest.mark.parametrize(("threshold", "tos"), [(0, 0b11), (1, 0b11), (2, 0b10)])
+def test_a_mark_on_any_fragment_is_on_the_whole_datagram(threshold, tos):
+    queue = tw.EcnQueue(threshold=threshold)  # the third fragment finds one waiting
+    _, seen = played(queue, [(0, 1, 10_000)], tos={1: 0b10})
+    assert [tos for *_, tos in seen] == [tos]
 
 
 def test_red_marks_what_allows_it_and_drops_the_rest():

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from ipaddress import ip_interface
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 import networkx as nx
 import pytest
@@ -261,3 +261,28 @@ def test_sending_a_packet_that_is_under_way_is_an_error():
     add_tap(net.links[0].a, Resender())
     with pytest.raises(RuntimeError, match=r"on its way to router.ppp\[0\]"):
         net.run(until=2)
+
+
+@pytest.mark.parametrize("ethernet", [False, True])
+@pytest.mark.parametrize(("metric", "ecmp"), [("hops", False), ("hops", True), ("delay", False)])
+def test_the_far_end_of_a_parallel_link_is_reached_over_that_link(metric, ecmp, ethernet):
+    net = tw.Network(seed=1)
+    a, b = net.host("a"), net.host("b")
+    links = [net.link(a, b, rate="1Mbps", delay=delay, ethernet=ethernet) for delay in (0, 0.1)]
+    net.route_by(metric, ecmp=ecmp)
+    b.add(tw.UdpEchoApp(local_port=5000))
+    for _ in range(8):
+        a.add(sender(dest_addresses=str(links[1].b.address), stop_time=1.5))
+    net.at(0, links[0].cut)
+    assert net.run().flows["delivered"].sum() == 2 * 8
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_each_address_in_a_hosts_own_subnets_is_reached_directly(seed):
+    net, _ = random_network(random.Random(seed))
+    hosts = net["r0"].internet.hosts.values()
+    interfaces = [interface for host in hosts for interface in host.linked]
+    for near, far in permutations(interfaces, 2):
+        if near.host is not far.host and near.subnet == far.subnet:
+            hop = near.host.ip.next_hop(far.address)
+            assert (hop.interface.subnet, hop.gateway) == (near.subnet, far.address)

@@ -3,6 +3,7 @@
 import pickle
 import random
 import runpy
+from itertools import pairwise
 
 import networkx as nx
 import pytest
@@ -82,16 +83,51 @@ def test_sixteen_hops_are_infinity():
 
 
 def test_a_silent_neighbours_routes_last_180_seconds_and_are_advertised_as_lost_for_120():
-    net = network(nx.path_graph(3), startup_time=0)
+    net = network(nx.path_graph(3), startup_time=0, update_jitter=0)
     subnet = stub(net, "0")
     net.at(31, net["0"].crash)  # its last update went out at 30 s
     net.run(until=209.9)
     assert metric(net["1"], subnet) == 2
+    messages = Messages(net["1.ppp[1]"])
     net.run(until=210.1)
     assert metric(net["1"], subnet) is None
-    messages = Messages(net["1.ppp[1]"])
     net.run(until=400)
-    assert messages.metrics(subnet) == [16] * 5  # one triggered, and at 240, 270, 300 and 330 s
+    # A regular update at 210 s, a triggered one, and those of 240, 270, 300 and 330 s.
+    assert messages.metrics(subnet) == [2] + [16] * 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_news_of_a_cut_crosses_each_router_at_once(seed):
+    net = network(nx.path_graph(12), seed=seed)
+    subnet = stub(net, "0")
+    net.run(until=200)
+    assert metric(net["11"], subnet) == 12
+    net["0"].links_to(net["1"])[0].cut()
+    net.run(until=200 + 10 * 0.0011)
+    assert metric(net["11"], subnet) is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_second_triggered_update_waits_1_to_5_seconds(seed):
+    net = network(nx.path_graph(2), seed=seed, update_interval=100)
+    links = [net.link(net.host(name), "0", rate="10Mbps") for name in "abc"]
+    net.run(until=20)
+    messages = Messages(net["0.ppp[0]"])
+    for time, link in zip([20, 20.1, 20.2], links, strict=True):
+        net.at(time, link.cut)
+    net.run(until=30)
+    (first, one, _), (second, two, _) = messages.log
+    assert (first, len(one.entries), len(two.entries)) == (20, 1, 2)
+    assert 21 <= second <= 25
+
+
+def test_regular_updates_are_25_to_35_seconds_apart():
+    net = network(nx.path_graph(2))
+    net.run(until=20)
+    messages = Messages(net["0.ppp[0]"])
+    net.run(until=3000)
+    gaps = [b[0] - a[0] for a, b in pairwise(messages.log)]
+    assert 25 <= min(gaps) < 26 and 34 < max(gaps) <= 35
 
 
 def test_a_router_that_shuts_down_withdraws_its_routes_at_once():

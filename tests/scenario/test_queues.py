@@ -19,6 +19,7 @@ BURST = "*.a.app[0].sendInterval = 1us\n*.a.app[0].startTime = 0s\n*.a.app[0].st
         ('typename = "RedDropperQueue"; red.maxth = 7; red.packetCapacity = 9', 10),
         ('typename = "RedDropperQueue"; red.wq = 1; red.minth = 2.5; red.maxth = 2.6', 3),
         ('typename = "EthernetQosQueue"; dataQueue.packetCapacity = 6', 7),
+        ('typename = "EcnQueue"; threshold = 2; packetCapacity = 5', 6),
         ('typename = "FqCoDelQueue"; target = 1ms', 20),
         ('typename = "TokenBucketQueue"; rate = 1bps; burst = 236B', 2),
     ],

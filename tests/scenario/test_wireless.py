@@ -49,6 +49,7 @@ def test_802_11_has_inets_defaults(project):
     airtime = (20 + 4 * 89 + 6) * 1e-6  # 1,064 bytes at 24 Mbit/s
     assert project.times(net) == project.arrivals(1, 2, 3, trip=airtime + FLIGHT)
     assert net["a.wlan[0].radio"].typical_range() == pytest.approx(786.6, abs=0.1)  # Friis
+    assert (net["a.wlan[0].mac"].cw_min, net["a.wlan[0].queue"].packet_capacity) == (31, 100)
 
 
 def test_the_parts_of_the_802_11_mac_fold_into_one(project):

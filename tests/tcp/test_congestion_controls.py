@@ -65,8 +65,20 @@ def test_hystart_ends_slow_start_before_a_deep_queue_overflows(hystart):
     assert (net.run(until=3).flows["lost"].sum() == 0) == hystart
 
 
+@pytest.mark.parametrize("control", ["dctcp", "cubic"])
+def test_only_dctcp_makes_its_syns_acks_and_resends_ecn_capable(control):
+    pair = Pair(ecn_willingness=True)
+    pair.at_b.lose(1)
+    pair.call(6 * MSS, congestion_control=control).close()
+    pair.run()
+    seen = pair.at_a.seen + pair.at_b.seen
+    count = sum(segment.tos == 0b10 for segment in seen)
+    assert len(pair.at_b.data()) == 7
+    assert count == (len(seen) if control == "dctcp" else 6)
+
+
 def test_dctcp_holds_the_queue_at_its_threshold_with_the_link_full():
-    step = tw.RedQueue(wq=1, minth=10, maxth=10, use_ecn=True, packet_capacity=100)
+    step = tw.EcnQueue(threshold=10, packet_capacity=100)
     results = bottleneck("dctcp", step, "100Mbps", 0.002, warmup=0.4).run(until=0.8)
     assert results.scalar(step.path, "queue_length:timeavg") == pytest.approx(10, abs=3)
     assert results.scalar(step.path, "queue_length:max") <= 14

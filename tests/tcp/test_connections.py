@@ -1,5 +1,7 @@
 """Opening, closing and resetting, windows, Nagle's rule and delayed ACKs, against the RFCs."""
 
+import random
+
 import pytest
 from support import drops
 from tcp_support import MSS, RTT, Diarist, Pair, sent_at
@@ -178,9 +180,11 @@ def test_the_window_caps_each_round_trip(scaling, window):
     assert sum(time == 10 for time, _ in pair.at_b.data()) == window // MSS
 
 
-@pytest.mark.parametrize(("nagle", "tail_time"), [(True, 2), (False, 1)])
-def test_nagle_holds_the_short_tail_of_a_long_write_until_the_ack(nagle, tail_time):
-    pair = Pair(nagle_enabled=nagle)
+@pytest.mark.parametrize(
+    ("nagle", "minshall", "tail_time"), [(True, True, 1), (True, False, 2), (False, False, 1)]
+)
+def test_only_nagles_first_form_holds_the_short_tail_of_a_long_write(nagle, minshall, tail_time):
+    pair = Pair(nagle_enabled=nagle, minshall_enabled=minshall)
     pair.call(2 * MSS + 10)
     pair.run()
     assert pair.at_b.data() == [(1, 0), (1, 1), (tail_time, 2)]
@@ -202,6 +206,88 @@ def test_every_second_segment_is_acked_at_once_and_an_odd_one_after_the_delay():
     pair.run()
     acks = [(sent_at(each), each.ack - pair.at_b.first_seq) for each in pair.at_a.seen[1:]]
     assert acks == [(1.5, 2 * MSS), (1.5, 4 * MSS), (1.8, 5 * MSS)]
+
+
+@pytest.mark.parametrize(("full_pairs", "time"), [(False, 1.5), (True, 1.9)])
+def test_more_than_one_segments_worth_is_acked_at_once(full_pairs, time):
+    pair = Pair(delayed_acks_enabled=True, acks_full_pairs=full_pairs)
+    pair.call(MSS + 10)
+    pair.run()
+    assert [sent_at(each) for each in pair.at_a.seen[1:]] == [time]
+
+
+def test_the_first_acks_and_the_first_after_a_pause_are_not_delayed():
+    pair = Pair(delayed_acks_enabled=True, quick_acks=3)
+    socket = pair.call(7 * MSS)
+    pair.run(5)
+    socket.send(2 * MSS)  # sooner than the timeout of 1 s
+    pair.run(50)
+    socket.send(5 * MSS)
+    pair.run()
+    acked = [(each.ack - pair.at_b.first_seq) // MSS for each in pair.at_a.seen[1:]]
+    assert acked == [1, 2, 3, 5, 7, 9, 10, 11, 12, 14]
+
+
+def test_in_a_dialogue_the_ack_waits_for_the_answer_until_one_fails_to_come():
+    server = tw.TcpEchoApp(local_port=80, echo_delay=0.01)
+    pair = Pair(server=server, delayed_acks_enabled=True, quick_acks=16)
+    socket = pair.call(100)
+    pair.run(5)
+    socket.send(100)
+    pair.run(10)
+    server.change(echo_delay=0.08)
+    for rounds in 15, 20:
+        socket.send(100)
+        pair.run(rounds)
+    sent = [(sent_at(each), each.content_size) for each in pair.at_a.seen[1:]]
+    assert sent[:3] == [(1.5, 0), (1.6, 100), (5.6, 100)]
+    assert sent[3:] == [(10.9, 0), (11.3, 100), (15.5, 0), (16.3, 100)]
+
+
+class Answerer(tw.Application):
+    def on_start(self):
+        self.listen(80)
+
+    def on_data(self, data, size, socket):
+        if data is not None:
+            socket.send(data["size"])
+
+
+class Asker(tw.Application):
+    """Times `exchange(socket, size)` for each size."""
+
+    def __init__(self, exchange, sizes):
+        super().__init__()
+        self.exchange, self.sizes, self.times = exchange, sizes, []
+
+    async def on_start(self):
+        socket = await self.connect("b", 80)
+        for size in self.sizes:
+            start = self.now
+            await self.exchange(socket, size)
+            self.times.append(self.now - start)
+            await self.sleep(0.5)
+
+
+async def fetch(socket, size):
+    socket.send({"size": size}, size=100)
+    await socket.receive(size)
+
+
+async def upload(socket, size):
+    socket.send(size)
+    await socket.drain()
+
+
+@pytest.mark.parametrize("exchange", [fetch, upload])
+def test_one_write_within_the_initial_window_takes_one_round_trip_by_default(exchange):
+    sizes = [1, 1448, 1449, 2896, 2897, *random.Random(1).sample(range(1, 14_480), 30)]
+    net = tw.Network(seed=1)
+    net.link(net.host("a"), net.host("b"), rate=0, delay="50us")
+    net["b"].add(Answerer())
+    asker = net["a"].add(Asker(exchange, sizes))
+    net.run()
+    assert asker.times == pytest.approx([100e-6] * len(sizes))
 
 
 def test_a_gap_and_its_repair_are_acked_at_once():

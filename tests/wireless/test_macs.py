@@ -55,12 +55,24 @@ def test_fragments_follow_each_other_a_sifs_apart_and_deliver_once():
     assert received(net.results(), 1) == 1
 
 
-def test_a_saturated_sender_waits_a_difs_and_0_to_15_slots():
-    net = field([0, 0], dcf())
+@pytest.mark.parametrize(
+    ("mode", "difs", "slot"), [("a", 34, 9), ("g(erp)", 28, 9), ("g(mixed)", 50, 20)]
+)
+def test_a_saturated_sender_waits_a_difs_and_0_to_15_slots(mode, difs, slot):
+    net = field([0, 0], dcf(op_mode=mode))
     stream(net, 0, 1, "200us")
     pairs = itertools.pairwise(on_air(net, 0.1))
     gaps = {round(b[2] - a[3], 3) for a, b in pairs if a[1] == "ack"}
-    assert gaps == {34 + 9 * slots for slots in range(16)}
+    assert gaps == {difs + slot * slots for slots in range(16)}
+
+
+@pytest.mark.parametrize("make", [dict, disks(tw.Ieee80211Mac), disks(tw.CsmaCaMac, cw_min=7)])
+@pytest.mark.parametrize("seed", range(3))
+def test_senders_that_start_together_all_get_an_answer_from_arp(seed, make):
+    net = field([0, -30, 40, 10, -5], lambda: {**make(), "arp": None}, seed=seed)
+    for index in range(1, 5):
+        stream(net, index, 0, 1, stop_time=10.5)
+    assert min(net.run().flows["delivered"]) >= 8
 
 
 def test_the_window_doubles_with_each_of_seven_attempts():

@@ -33,7 +33,7 @@ class Host(Device):
     arp: Any
     PARAMS: ClassVar[dict[str, Param]] = {
         "forwarding": Param(False, "", "whether it passes on others' packets"),
-        "time_to_live": Param(32, "", "the hop limit of its own packets", minimum=1, maximum=255),
+        "time_to_live": Param(64, "", "the hop limit of its own packets", minimum=1, maximum=255),
         "fragment_timeout": Param(60, "s", "how long reassembly may take", minimum=0),
         "arp": Param(None, "", "an Arp or a GlobalArp; Arp() if None", kind=object),
     }

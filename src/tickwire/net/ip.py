@@ -15,6 +15,7 @@ from tickwire.net.icmp import ECHO_REPLY, ECHO_REQUEST, TYPES_AND_CODES, Echo
 from tickwire.net.icmp import IcmpError as IcmpError
 from tickwire.net.interface import Interface
 from tickwire.net.packet import ICMP, IP_HEADER_SIZE, TCP, UDP, Fragment, Packet
+from tickwire.net.queue import ECN_BITS
 from tickwire.net.routing.table import Route, RoutingTable, choose_hops
 
 if TYPE_CHECKING:
@@ -265,6 +266,8 @@ class Ip:
         del self._reassemblies[fragment.whole]
         whole = fragment.whole.copy(self._host)  # many hosts may get the fragments of one
         whole.receiver, whole.time_to_live = fragment.receiver, fragment.time_to_live
+        for piece in reassembly.fragments:  # a mark on any is one on the whole (RFC 3168, 5.3)
+            whole.tos |= piece.tos & ECN_BITS
         return whole
 
     def _deliver_echo(self, packet: Packet, echo: Echo) -> None:

@@ -9,10 +9,9 @@ from mypy_extensions import mypyc_attr
 
 from tickwire.components.param import Param
 from tickwire.net.interface import Interface
-from tickwire.net.queue import DropTailQueue, Queue
+from tickwire.net.queue import DEFAULT_CAPACITY, DropTailQueue, Queue
 
 FRAMING_SIZE: Final = 7
-_DEFAULT_QUEUE_CAPACITY: Final = 10_000  # INET's
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -24,7 +23,7 @@ class PppInterface(Interface):
 
     def __init__(self, queue: Queue | None = None, **parameters: Any) -> None:
         if queue is None:
-            queue = DropTailQueue(packet_capacity=_DEFAULT_QUEUE_CAPACITY)
+            queue = DropTailQueue(packet_capacity=DEFAULT_CAPACITY)
         super().__init__(queue, **parameters)
         self._framing_size = FRAMING_SIZE
         self._is_built_in = type(self) is PppInterface

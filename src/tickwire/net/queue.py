@@ -14,8 +14,8 @@ from tickwire.net.fifo import Fifo
 from tickwire.net.packet import Packet
 from tickwire.stats.statistics import Gauge, PacketCounter, Tally
 
-_ECN_BITS: Final = 3
-_DEFAULT_CAPACITY: Final = 100  # INET's
+ECN_BITS: Final = 3
+DEFAULT_CAPACITY: Final = 1000  # Linux's txqueuelen
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -54,10 +54,10 @@ class Queue(Component):
 
     def mark(self, packet: Packet) -> bool:
         """Mark a packet as having met congestion (RFC 3168), if its sender understands that."""
-        if packet.tos & _ECN_BITS:
-            packet.tos |= _ECN_BITS
+        if packet.tos & ECN_BITS:
+            packet.tos |= ECN_BITS
             self._backlog.count_mark(packet)
-        return packet.tos & _ECN_BITS != 0
+        return packet.tos & ECN_BITS != 0
 
     def drop(self, packet: Packet, reason: str = "queue full") -> None:
         self._backlog.count_out(packet)
@@ -179,7 +179,7 @@ class _Retry(Timer):
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class LimitedQueue(Queue):
-    """A queue with room for so many packets, so many bytes, or both. Given neither: 100 packets."""
+    """A queue with room for so many packets, bytes, or both. Given neither: 1,000 packets."""
 
     packet_capacity: int | None
     data_capacity: int | None
@@ -212,7 +212,7 @@ class LimitedQueue(Queue):
             self._most_packets = self._default_capacity()
 
     def _default_capacity(self) -> i64:
-        return _DEFAULT_CAPACITY
+        return DEFAULT_CAPACITY
 
 
 def has_room(queue: LimitedQueue, fifo: Fifo, packet: Packet) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components.calls import world_of
+from tickwire.components.calls import stream_of, world_of
 from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.kernel.scheduler import Scheduler
@@ -26,10 +26,14 @@ class Arp(Model):
     """How a host asks for MAC addresses. Hosts can share one."""
 
     retry_timeout: float
+    retry_jitter: float
     retry_count: i64
     cache_timeout: float
     PARAMS: ClassVar[dict[str, Param]] = {
         "retry_timeout": Param(1, "s", "how long it waits for each answer", minimum=0),
+        "retry_jitter": Param(
+            0.1, "", "up to what share of that a retry is late, at random", minimum=0, maximum=1
+        ),
         "retry_count": Param(3, "", "how many times it asks in all", minimum=1),
         "cache_timeout": Param(120, "s", "how long an answer stays good", minimum=0),
     }
@@ -153,6 +157,7 @@ class _Inquiry(Timer):
         self._target: Address = target
         self._arp: Arp = arp
         self._asked: i64 = 0
+        self._lag: float = 0.0  # of the next request, in timeouts
 
     def fire(self) -> None:
         if self._asked >= self._arp.retry_count:
@@ -160,5 +165,12 @@ class _Inquiry(Timer):
             self._cache._interface._note_unresolved(self._target)
         else:
             self._asked += 1
-            self.reschedule(self._arp.retry_timeout)
+            earlier, self._lag = self._lag, self._draw_lag()
+            self.reschedule(self._arp.retry_timeout * (1.0 + self._lag - earlier))
             self._cache.ask(self._target)
+
+    def _draw_lag(self) -> float:
+        """A MAC never resends a broadcast, so requests that collided once would each time."""
+        if self._arp.retry_jitter == 0.0 or self._asked >= self._arp.retry_count:
+            return 0.0
+        return self._arp.retry_jitter * stream_of(self._cache._interface).random()

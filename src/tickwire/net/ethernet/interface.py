@@ -8,13 +8,12 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import mypyc_attr
 
 from tickwire.net.ethernet.mac import MacInterface
-from tickwire.net.queue import DropTailQueue, Queue
+from tickwire.net.queue import DEFAULT_CAPACITY, DropTailQueue, Queue
 
 _PREAMBLE_SIZE: Final = 8
 _HEADER_AND_CHECKSUM_SIZE: Final = 18
 _LEAST_FRAME_SIZE: Final = 64
 _GAP_SIZE: Final = 12
-_DEFAULT_QUEUE_CAPACITY: Final = 1000  # INET's
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -25,7 +24,7 @@ class EthernetInterface(MacInterface):
 
     def __init__(self, queue: Queue | None = None, **parameters: Any) -> None:
         if queue is None:
-            queue = DropTailQueue(packet_capacity=_DEFAULT_QUEUE_CAPACITY)
+            queue = DropTailQueue(packet_capacity=DEFAULT_CAPACITY)
         super().__init__(queue, **parameters)
         self._framing_size = _HEADER_AND_CHECKSUM_SIZE
         self._least_frame_size = _LEAST_FRAME_SIZE

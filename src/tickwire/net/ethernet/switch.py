@@ -27,7 +27,7 @@ class Switch(Device):
 
     aging_time: float
     PARAMS: ClassVar[dict[str, Param]] = {
-        "aging_time": Param(120, "s", "how long it remembers where an address is", minimum=0),
+        "aging_time": Param(300, "s", "how long it remembers where an address is", minimum=0),
     }
     start_stage: ClassVar[int] = Stage.LINK_LAYER_2
 

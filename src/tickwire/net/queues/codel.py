@@ -129,9 +129,6 @@ class CoDelQueue(_DelayControlled):
         line, self._line = self._line, _ControlledLine(self)
         return line.fifo.pop_all()
 
-    def _default_capacity(self) -> i64:
-        return 1000
-
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class FqCoDelQueue(_DelayControlled):

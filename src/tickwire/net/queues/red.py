@@ -16,16 +16,13 @@ from tickwire.net.queue import DropTailQueue, has_room
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class RedQueue(DropTailQueue):
-    """Drops or marks more arrivals the longer it is on average. Its room defaults to `maxth`.
-
-    With `wq=1, minth=K, maxth=K` it is DCTCP's step: all that find K packets waiting are marked.
-    """
+    """Drops or marks more arrivals the longer it is on average. Its room defaults to `maxth`."""
 
     wq: float
     minth: float
     maxth: float
     maxp: float
-    pkrate: float
+    pkrate: float | None
     use_ecn: bool
     PARAMS: ClassVar[dict[str, Param]] = {
         "wq": Param(
@@ -35,7 +32,10 @@ class RedQueue(DropTailQueue):
         "maxth": Param(50.0, "", "the average length from which it acts on all", minimum=0),
         "maxp": Param(0.02, "", "the chance that it acts just below maxth", minimum=0, maximum=1),
         "pkrate": Param(
-            150.0, "", "packets a second, by which the average decays while idle", minimum=0
+            None,
+            "",
+            "packets a second by which it decays while idle; the link's if None",
+            minimum=0,
         ),
         "use_ecn": Param(
             False, "", "whether it marks the packets that allow it, and drops the rest"
@@ -49,7 +49,7 @@ class RedQueue(DropTailQueue):
         self._idle_since: i64 = 0
 
     def enqueue(self, packet: Packet) -> None:
-        self._update_average()
+        self._update_average(packet)
         if not has_room(self, self._fifo, packet):
             self._passed = 0
             self.drop(packet)
@@ -62,14 +62,21 @@ class RedQueue(DropTailQueue):
         self._idle_since = world_of(self).scheduler.now
         return self._fifo.pop()
 
-    def _update_average(self) -> None:
+    def _update_average(self, packet: Packet) -> None:
         if self._fifo.count or self.wq == 1.0:
             self.average += self.wq * (float(self._fifo.count) - self.average)
         else:
-            scheduler = world_of(self).scheduler
-            missed = scheduler.scale.seconds(scheduler.now - self._idle_since) * self.pkrate
-            self.average *= math.pow(1.0 - self.wq, missed)
-            self._idle_since = scheduler.now
+            now = world_of(self).scheduler.now
+            self.average *= math.pow(1.0 - self.wq, self._missed(now - self._idle_since, packet))
+            self._idle_since = now
+
+    def _missed(self, idle: i64, packet: Packet) -> float:
+        """Return how many packets like this one the link could have sent in `idle` ticks."""
+        if self.pkrate is not None:
+            return world_of(self).scheduler.scale.seconds(idle) * self.pkrate
+        interface: Any = self._owner
+        ticks: i64 = interface.sending_time(packet)
+        return float(idle) / float(ticks) if ticks else math.inf
 
     def _should_act(self) -> bool:
         if self.average < self.minth:

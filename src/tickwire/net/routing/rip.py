@@ -1,7 +1,7 @@
 """RIP version 2 (RFC 2453).
 
-Left out: version 1, authentication, route tags, next hops other than the sender, requests for
-single routes, and the random offset of regular updates (routers start at random times instead).
+Left out: version 1, authentication, route tags, next hops other than the sender, and requests for
+single routes.
 """
 
 from struct import pack
@@ -70,24 +70,30 @@ class Rip(RoutingProtocol):
     mode: str
     startup_time: Distribution
     update_interval: float
+    update_jitter: float
     route_expiry_time: float
     route_purge_time: float
     hold_down_time: float
     triggered_update: bool
     triggered_update_delay: Distribution
+    triggers_at_once: bool
     announces_at_start: bool
     PARAMS: ClassVar[dict[str, Param]] = {
         "udp_port": RoutingProtocol.PARAMS["udp_port"].with_default(520),
         "mode": Param("poison_reverse", "", f"how interfaces work: {', '.join(MODES)}"),
         "startup_time": Param(uniform(0, 5), "s", "the wait at start", volatile=True, minimum=0),
-        "update_interval": Param(30, "s", "the time between regular updates", minimum=0),
+        "update_interval": Param(30, "s", "the time between regular updates", minimum=1e-6),
+        "update_jitter": Param(
+            1 / 6, "", "the share of that by which each may be early or late", minimum=0, maximum=1
+        ),
         "route_expiry_time": Param(180, "s", "how long a route lasts unconfirmed", minimum=0),
         "route_purge_time": Param(120, "s", "how long a lost route is still advertised", minimum=0),
         "hold_down_time": Param(0, "s", "how long a lost route is not replaced", minimum=0),
         "triggered_update": Param(True, "", "whether it tells of changes between regular updates"),
         "triggered_update_delay": Param(
-            uniform(1, 5), "s", "how long changes are gathered", volatile=True, minimum=0
+            uniform(1, 5), "s", "the wait between triggered updates", volatile=True, minimum=0
         ),
+        "triggers_at_once": Param(True, "", "whether that wait follows each, or else precedes it"),
         "announces_at_start": Param(True, "", "whether it sends its first update at once"),
     }
     group: ClassVar[str] = "224.0.0.9"
@@ -99,6 +105,7 @@ class Rip(RoutingProtocol):
         self._entries: dict[Prefix, _Entry] = {}
         self._regular: Timer | None = None  # None until it has begun
         self._triggered: Timer | None = None
+        self._quiet_until: float = 0.0  # no triggered update leaves before this
         self._size: Gauge = self.keep_statistic(Gauge("num_routes", ""))
 
     def configure(self, interface: Interface, *, metric: int = 1, mode: str | None = None) -> None:
@@ -141,12 +148,23 @@ class Rip(RoutingProtocol):
                 self._invalidate(entry)
 
     def _begin(self) -> None:
-        self._regular = self.every(self.update_interval, self._update, False)
+        self._plan_regular_update()
         self._import_routes(False)
         for interface in self.interfaces:
             self._request(interface)
         if self.announces_at_start:
             self._update(False)
+
+    def _plan_regular_update(self) -> None:
+        """Section 3.8. Without the offset, routers on one medium could collide every time."""
+        wait = self.update_interval
+        if self.update_jitter:
+            wait += wait * self.update_jitter * (2.0 * stream_of(self).random() - 1.0)
+        self._regular = self.after(wait, self._send_regular_update)
+
+    def _send_regular_update(self) -> None:
+        self._plan_regular_update()
+        self._update(False)
 
     def _import_routes(self, is_news: bool) -> None:
         """Advertise the routes that its host has from elsewhere, and withdraw those now gone."""
@@ -214,9 +232,17 @@ class Rip(RoutingProtocol):
         """Section 3.10.1."""
         entry.is_changed = True
         if self.triggered_update and not (self._triggered is not None and self._triggered.pending):
-            delay = self.triggered_update_delay.draw(stream_of(self))
+            if self.triggers_at_once:
+                delay = max(0.0, self._quiet_until - self.now)
+            else:
+                delay = self.triggered_update_delay.draw(stream_of(self))
             if self._regular is not None and self.now + delay < self._regular.time:
-                self._triggered = self.after(delay, self._update, True)
+                self._triggered = self.after(delay, self._send_triggered_update)
+
+    def _send_triggered_update(self) -> None:
+        if self.triggers_at_once and any(entry.is_changed for entry in self._entries.values()):
+            self._quiet_until = self.now + self.triggered_update_delay.draw(stream_of(self))
+        self._update(True)
 
     def _update(self, only_changes: bool) -> None:
         if self._is_up and not only_changes and self.host.ip.table is not None:
@@ -254,7 +280,7 @@ class Rip(RoutingProtocol):
         super()._go_down(orderly)
         self._entries.clear()
         self._size.set(0.0)
-        self._regular = None
+        self._regular, self._quiet_until = None, 0.0
 
 
 def _check_mode(mode: str) -> str:

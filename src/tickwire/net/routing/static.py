@@ -8,7 +8,7 @@ from tickwire.components.state import Subclassable
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.address import Address, Prefix
 from tickwire.net.interface import Interface
-from tickwire.net.routing.paths import Costs, ShortestPaths
+from tickwire.net.routing.paths import Costs, ShortestPaths, is_by_pairs
 from tickwire.net.segment import Segment
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ class StaticRoutes(Subclassable):
         if self._paths is None or not self.serves(host):
             return []
         hops = self.default_hops(host, destination)
+        if not hops and not self._goes_by_cost(self._paths.costs, destination):
+            hops = _connected_hops(host, destination)
         return hops or self.shortest_hops(self._paths, host, destination)
 
     def serves(self, host: Host) -> bool:
@@ -94,6 +96,18 @@ class StaticRoutes(Subclassable):
             return destination.subnet
         return Prefix(destination.value, 32)
 
+    def _goes_by_cost(self, costs: Costs, destination: Address) -> bool:
+        """Whether even a neighbour takes the cheapest paths to an address, and not its own link.
+
+        A host's name means its first address, so a chosen metric or ECMP must hold for that one.
+        """
+        owner, interface = destination.host, destination.interface
+        if owner is None or interface is None:
+            return False
+        if interface.cell is not None and is_by_pairs(costs):  # it may be out of range
+            return True
+        return (self.ecmp or costs.metric != "hops") and destination is owner.address
+
     def _default_gateway(self, host: Host) -> Address | None:
         router = self._sole_router(host)
         return router if router is not None and self.gives_default_route(host.linked[0]) else None
@@ -111,3 +125,13 @@ class StaticRoutes(Subclassable):
             if segment.bridges:
                 self._routers[segment] = routers
         return routers
+
+
+def _connected_hops(host: Host, destination: Address) -> list[tuple[Interface, Address]]:
+    segment = None if destination.interface is None else destination.interface.segment
+    if segment is not None:
+        # Either list can be long: a LAN's hosts, or the links of a star's centre.
+        for near in segment.members if len(segment.members) < len(host.linked) else host.linked:
+            if near.host is host and near.segment is segment:
+                return [(near, destination)]
+    return []

@@ -10,6 +10,7 @@ from tickwire.net.address import Address
 from tickwire.net.tcp.alarm import ABORT, DELAYED_ACK, EXPIRE, HANDSHAKE, PACE, PROBE, Alarm
 from tickwire.net.tcp.congestion.control import CongestionControl
 from tickwire.net.tcp.handshake import Terms
+from tickwire.net.tcp.quick_acks import QuickAcks
 from tickwire.net.tcp.receiver import Receiver
 from tickwire.net.tcp.scoreboard import Sent
 from tickwire.net.tcp.segment import (
@@ -61,7 +62,8 @@ class Connection:
         self._closed_first: bool = False
         self._flow: Flow | None = None
         self._remnant: Remnant | None = None
-        self.receiver: Receiver = Receiver(socket, tcp.advertised_window)
+        self.receiver: Receiver = Receiver(socket, tcp.advertised_window, tcp.acks_full_pairs)
+        self._quick_acks: QuickAcks = QuickAcks(self._scheduler, tcp.quick_acks)
         self._ack_timer: Alarm = Alarm(self)
         self.sender: Sender = Sender(self, control, table.initial_sequence_number())
 
@@ -232,6 +234,8 @@ class Connection:
             self.send_bare(self.sender.next)
         before = receiver.next
         receiver.take(segment)
+        if self._quick_acks.take(self.sender.rtt.timeout):
+            receiver.is_ack_due = True
         if receiver.next == before:
             self.send_bare(self.sender.next)  # a duplicate ACK counts only if it has no data
             return 0
@@ -273,6 +277,7 @@ class Connection:
         if kind == PACE:
             self.flush()
         elif kind == DELAYED_ACK:
+            self._quick_acks.is_dialogue = False
             self.send_bare(sender.next)
         elif kind == EXPIRE:
             self.end()
@@ -329,6 +334,7 @@ class Connection:
             if self._terms.ecn and not record.is_resent:  # RFC 3168, 6.1.5
                 segment.tos |= ECN_CAPABLE
                 segment.flags |= CWR if announces_cut else 0
+            self._quick_acks.note_data_sent(self.tcp.delayed_ack_timeout)
             self._count_in_flow(segment)
         self._table.send(segment)
 
@@ -347,7 +353,8 @@ class Connection:
         if self.local_address is not None:
             segment.source = self.local_address
         segment.source_port, segment.destination_port = socket.local_port, socket.remote_port
-        segment.time_to_live, segment.tos = socket.time_to_live, socket.tos & ~0b11
+        segment.time_to_live = socket.time_to_live
+        segment.tos = socket.tos & ~0b11 | self._terms.codepoint
         segment.sent_tick = self._scheduler.now
         if self._terms.timestamps:
             segment.timestamp = self._scheduler.now

@@ -9,6 +9,7 @@ from tickwire.net.tcp.segment import (
     ACK,
     CWR,
     ECE,
+    ECN_CAPABLE,
     MAX_UNSCALED_WINDOW,
     MAX_WINDOW_SHIFT,
     TIMESTAMPS_SIZE,
@@ -32,6 +33,7 @@ class Terms:
         self.ecn: bool = tcp.ecn_willingness or exact_ecn_echo
         self._tcp: Tcp = tcp
         self._exact_ecn_echo: bool = exact_ecn_echo
+        self.codepoint: i64 = self._codepoint(exact_ecn_echo)  # of SYNs, ACKs and resends
 
     def data_size(self) -> i64:
         """Return the data in a full segment. Options count against the MSS (RFC 6691)."""
@@ -47,6 +49,7 @@ class Terms:
             self.ecn = self.ecn and syn.flags & (ECE | CWR) == ECE
         else:
             self.ecn = (self.ecn or self._tcp.accepts_ecn) and syn.flags & (ECE | CWR) == ECE | CWR
+        self.codepoint = self._codepoint(self._exact_ecn_echo or offer.exact_ecn_echo)
 
     def write_into(self, syn: Segment) -> None:
         """Add the options to a SYN that has its timestamp already."""
@@ -57,6 +60,10 @@ class Terms:
             syn.size += 4
         if self.ecn:
             syn.flags |= ECE if syn.flags & ACK else ECE | CWR
+
+    def _codepoint(self, is_dctcp: bool) -> i64:
+        """DCTCP keeps a queue near its threshold, where RED drops what it cannot mark."""
+        return ECN_CAPABLE if self.ecn and is_dctcp and self._tcp.dctcp_all_ect else 0
 
 
 def _window_shift(tcp: Tcp) -> i64:

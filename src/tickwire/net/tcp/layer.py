@@ -50,8 +50,11 @@ class Tcp(Component):
     byte_counting: bool
     window_validation: bool
     nagle_enabled: bool
+    minshall_enabled: bool
     delayed_acks_enabled: bool
     delayed_ack_timeout: float
+    acks_full_pairs: bool
+    quick_acks: i64
     limited_transmit_enabled: bool
     dupthresh: i64
     sack_support: bool
@@ -60,6 +63,7 @@ class Tcp(Component):
     timestamp_support: bool
     ecn_willingness: bool
     accepts_ecn: bool
+    dctcp_all_ect: bool
     initial_rto: float
     min_rto: float
     max_rto: float
@@ -91,9 +95,14 @@ class Tcp(Component):
         "initial_ssthresh": Param(None, "B", "the first ssthresh; unlimited if None", minimum=0),
         "byte_counting": Param(True, "", "whether cwnd grows by bytes acknowledged, not by ACKs"),
         "window_validation": Param(True, "", "whether cwnd grows only while it is the limit"),
-        "nagle_enabled": Param(True, "", "whether a short segment waits for all ACKs"),
-        "delayed_acks_enabled": Param(True, "", "whether it ACKs every second full segment"),
+        "nagle_enabled": Param(True, "", "whether a short segment waits for earlier ones' ACKs"),
+        "minshall_enabled": Param(True, "", "whether it waits only for earlier short ones"),
+        "delayed_acks_enabled": Param(True, "", "whether an ACK waits for a second segment"),
         "delayed_ack_timeout": _timer(0.04, "how long an ACK may be delayed"),
+        "acks_full_pairs": Param(False, "", "whether both segments must be full, as in RFC 1122"),
+        "quick_acks": Param(
+            16, "", "the ACKs that are not delayed at the start and after a pause", minimum=0
+        ),
         "limited_transmit_enabled": Param(True, "", "whether early duplicate ACKs free new data"),
         "dupthresh": Param(3, "", "how many duplicate ACKs mean a loss", minimum=1, maximum=10**6),
         "sack_support": Param(True, "", "whether it offers selective ACKs"),
@@ -104,6 +113,7 @@ class Tcp(Component):
         "timestamp_support": Param(True, "", "whether it offers timestamps"),
         "ecn_willingness": Param(False, "", "whether it asks for ECN, as DCTCP always does"),
         "accepts_ecn": Param(True, "", "whether it agrees to ECN when a caller asks"),
+        "dctcp_all_ect": Param(True, "", "whether DCTCP's SYNs, ACKs and resends are ECN-capable"),
         "initial_rto": _timer(1, "the retransmission timeout until a round trip is measured"),
         "min_rto": _timer(0.2, "the least retransmission timeout"),
         "max_rto": _timer(120, "the greatest retransmission timeout"),

@@ -71,7 +71,7 @@ class Islands:
 
 @mypyc_attr(serializable=True)
 class Receiver:
-    def __init__(self, socket: TcpSocket, capacity: i64) -> None:
+    def __init__(self, socket: TcpSocket, capacity: i64, acks_full_pairs: bool) -> None:
         self.next: i64 = 0  # RFC 9293's RCV.NXT
         self.window_end: i64 = 0
         self.acked: i64 = 0  # the latest that the peer was told
@@ -83,6 +83,8 @@ class Receiver:
         self.islands: Islands | None = None
         self._socket: TcpSocket = socket
         self._capacity: i64 = capacity
+        self._acks_full_pairs: bool = acks_full_pairs
+        self._ack_interval: i64 = 0  # so many bytes are acknowledged at once
         self._fin: i64 = ABSENT
         self._handed: i64 = 0  # how far the application has been given the stream
         self._chunks: list[Chunk] = []  # not yet handed over, by their starts
@@ -92,6 +94,10 @@ class Receiver:
         self.next = self.acked = self._handed = self.window_end = syn.seq + 1
         self.mss, self.shift = mss, shift
         self._capacity = min(self._capacity, MAX_UNSCALED_WINDOW << shift)
+        if self._capacity < 2 * mss:  # a second segment cannot come
+            self._ack_interval = min(mss, self._capacity)
+        else:
+            self._ack_interval = 2 * mss if self._acks_full_pairs else mss + 1
 
     def has_ended(self) -> bool:
         return self._fin != ABSENT and self.next > self._fin
@@ -135,7 +141,7 @@ class Receiver:
         else:
             self.next = segment.end()
             # One byte may be a probe of the window.
-            if self.next - self.acked >= self._ack_interval() or segment.content_size == 1:
+            if self.next - self.acked >= self._ack_interval or segment.content_size == 1:
                 self.is_ack_due = True
 
     def hand_over(self) -> None:
@@ -184,10 +190,6 @@ class Receiver:
     def _least_step(self) -> i64:
         """A window that opened by less would draw small segments (RFC 9293, 3.8.6.2.2)."""
         return min(self.mss, (self._capacity + 1) >> 1)
-
-    def _ack_interval(self) -> i64:
-        """Two full segments, or what fills a window that has no room for two."""
-        return 2 * self.mss if self._capacity >= 2 * self.mss else min(self.mss, self._capacity)
 
     def _keep_chunks(self, arrivals: list[Chunk]) -> None:
         chunks = self._chunks

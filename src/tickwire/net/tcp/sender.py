@@ -53,6 +53,7 @@ class Sender:
         else:
             self._recovery = Recovery(tcp, control, self._board, self.feedback, initial)
         self._window_end: i64 = 0
+        self._nagle_end: i64 = initial  # a short segment waits until this is acknowledged
         self._min_rtt: i64 = _UNKNOWN
         self._round_end: i64 = 0  # in bytes delivered
         self._is_rtt_due: bool = True
@@ -199,15 +200,15 @@ class Sender:
             self._send_new(size, has_fin)
 
     def _next_size(self) -> i64:
-        """Return how much new data is worth a segment now (RFC 9293, 3.7.4 and 3.8.6.2.1)."""
+        """Return how much new data is worth a segment now (RFC 9293, 3.7.4, 3.8.6.2.1, A.3)."""
         if self.is_endless and self.outbox.end - self.next < self.mss:
             self.write(None, self.mss, False)
         unsent = self.outbox.end - self.next
         size = min(min(unsent, self.mss), self._window_end - self.next)
         if size == self.mss or self.acked == self.next:
             return size
-        is_hurried = self.is_closing or not self._connection.socket.nagle_enabled
-        return size if size == unsent and is_hurried else 0
+        is_held = self.acked < self._nagle_end and self._connection.socket.nagle_enabled
+        return size if size == unsent and (self.is_closing or not is_held) else 0
 
     def _may_send(self, size: i64) -> bool:
         in_flight = self._board.in_flight
@@ -242,6 +243,8 @@ class Sender:
         if has_fin:
             record.end += 1
         self.next = record.end
+        if size < self.mss or not self._connection.tcp.minshall_enabled:
+            self._nagle_end = record.end
         self._board.add(record, self._scheduler.now)
         self._emit(record)
 

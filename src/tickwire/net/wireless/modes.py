@@ -95,5 +95,5 @@ MODE_SETS: Final = {
     "a": ModeSet(9, 16, 25, 15, _ofdm(0)),
     "b": ModeSet(20, 10, 192, 31, _dsss()),
     "g(erp)": ModeSet(9, 10, 24, 15, _ofdm(6)),
-    "g(mixed)": ModeSet(20, 10, 192, 31, _dsss() + _ofdm(6)),
+    "g(mixed)": ModeSet(20, 10, 192, 15, _dsss() + _ofdm(6)),
 }

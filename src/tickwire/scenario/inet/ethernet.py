@@ -64,7 +64,7 @@ TYPES: Final = {
         "part",
         Switch,
         {"agingTime": "aging_time"},
-        free={**PATHS, **LOOK},
+        free={**PATHS, **LOOK, "agingTime": Quantity(120.0, "s")},
         fixed={"forwardingTableFile": "", "forwardingTable": Declaration("object", "", False, [])},
     ),
     "Ieee8021dRelay": InetType("inet.linklayer.ieee8021d.relay", "relay", is_inert=True),

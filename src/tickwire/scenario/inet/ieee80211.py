@@ -41,6 +41,8 @@ def _mac_keywords(interface: Part) -> dict[str, Any]:
     ):
         raise rates.refusal("responseCtsFrameBitrate", "must be the rate of an ACK")
     keywords: dict[str, Any] = {"op_mode": mode, "fragmentation_threshold": _NO_FRAGMENTS}
+    if mode == "g(mixed)":
+        keywords["cw_min"] = MODE_SETS["b"].cw_min  # INET's choice, where the standard has 15
     if interface["radio"].type_name.startswith("Ieee80211"):
         keywords["control_bitrate"] = MODE_SETS[mode].mandatory[-1].bitrate
     folded = [part for part in dcf.inside() if part.settings.row.model is Ieee80211Mac]

@@ -57,7 +57,7 @@ TYPES: Final = {
             **PATHS,
             **CRC,
             **each("arpModule icmpModule directBroadcastInterfaces", ""),
-            "multicastTimeToLive": 32,
+            **each("timeToLive multicastTimeToLive", 32),
             "limitedBroadcast": False,
         },
     ),
@@ -66,7 +66,7 @@ TYPES: Final = {
         "address resolver",
         Arp,
         same_names(Arp),
-        free={**PATHS, "proxyArpInterfaces": "*"},
+        free={**PATHS, "proxyArpInterfaces": "*", "retryJitter": 0.0},
     ),
     "GlobalArp": InetType(
         "inet.networklayer.arp.ipv4",

@@ -5,6 +5,7 @@ from typing import Any, Final
 from tickwire.net.queue import DropHeadQueue, DropTailQueue, LimitedQueue
 from tickwire.net.queues.codel import CoDelQueue, FqCoDelQueue
 from tickwire.net.queues.drr import DrrQueue
+from tickwire.net.queues.ecn import EcnQueue
 from tickwire.net.queues.priority import PriorityQueue
 from tickwire.net.queues.red import RedQueue
 from tickwire.net.queues.token_bucket import TokenBucketQueue
@@ -113,10 +114,11 @@ TYPES: Final = {
         "part",
         RedQueue,
         same_names(RedQueue, but="packet_capacity data_capacity overhead"),
-        free={**LOOK, "packetCapacity": UNSET},
+        free={**LOOK, "packetCapacity": UNSET, "pkrate": 150.0},
         fixed={"collectionModule": "", "backpressure": False},
         lines={"packetCapacity": "default(int(maxth))"},
     ),
+    "EcnQueue": _own(EcnQueue),
     "CoDelQueue": _own(CoDelQueue),
     "FqCoDelQueue": _own(FqCoDelQueue),
     "StrictPriorityQueue": _own(PriorityQueue),

@@ -30,12 +30,14 @@ _MODES: Final = {
     "SplitHorizon": "split_horizon",
     **each("SplitHorizonPoisonReverse SplitHorizonPoisonedReverse", "poison_reverse"),
 }
+# What INET has in its code, and not as parameters.
+_BUILT_IN: Final = {"announces_at_start": False, "triggers_at_once": False, "update_jitter": 0}
 
 
 def _add_rip(part: Part) -> Rip:
     is_configured = part.value("ripConfig") is not None
     mode = "off" if is_configured else "poison_reverse"
-    rip: Rip = part.host.add_part(part.name, part.make(mode=mode, announces_at_start=False))
+    rip: Rip = part.host.add_part(part.name, part.make(mode=mode, **_BUILT_IN))
     if is_configured:
         part.builder.last(_configure, part)
     return rip
@@ -63,7 +65,7 @@ TYPES: Final = {
         "inet.routing.rip",
         "application",
         Rip,
-        same_names(Rip, but="mode announces_at_start"),
+        same_names(Rip, but=" ".join(["mode", *_BUILT_IN])),
         free={**PATHS, **STOP_TIMEOUT, "ripConfig": NO_XML},
         fixed={**STOP_DELAY, "mode": "RIPv2", "shutdownTime": Quantity(1.0, "s")},
         needs="udp",
