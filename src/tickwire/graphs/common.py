@@ -79,7 +79,7 @@ def two_ends(graph: Graph, names: list[str], place: Place) -> list[int | str]:
 def adopted(graph: Graph, place: Place) -> Graph:
     """Return a graph that NetworkX has read, with only our settings and with a `place` on nodes."""
     graph.graph = {name: graph.graph[name] for name in SETTINGS if name in graph.graph}
-    nx.set_node_attributes(graph, place, "place")
+    nx.set_node_attributes(graph, dict.fromkeys(graph, place), "place")
     return graph
 
 

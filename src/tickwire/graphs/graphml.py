@@ -19,8 +19,9 @@ def read(data: bytes, place: Place) -> Graph:
     places = _places(parse_xml(data, place))
     root = fromstring(with_plain_comments(data))
     _flatten(root, place)
+    key_of: Any = common.key_of  # the stubs take only a type
     try:
-        graph: Graph = nx.parse_graphml(tostring(root, encoding="unicode"), node_type=common.key_of)
+        graph: Graph = nx.parse_graphml(tostring(root, encoding="unicode"), node_type=key_of)
     except (nx.NetworkXError, ValueError, KeyError, TypeError, SyntaxError) as error:
         raise InputError(f"this is not GraphML: {error}", place) from None
     for _, attributes in graph.nodes(data=True):

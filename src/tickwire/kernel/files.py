@@ -48,7 +48,7 @@ def read_bytes(
 ) -> bytes:
     """Return a file's content, unpacked if its name ends in .gz."""
     with _opened(path, asked_at, may_be_pipe) as file:
-        data = file.read(limit + 1)
+        data: bytes = file.read(limit + 1)
     limits.check(len(data), limit, f"bytes in {path}", asked_at)
     return data
 
