@@ -289,6 +289,7 @@ class Component(Model):
             tally = self.keep_statistic(Tally(name, unit))
         if not isinstance(tally, Tally):
             raise InputError(f"{name!r} is the name of another kind of statistic")
+        tally.check_unit(unit)
         tally.add(value)
 
     def record_scalar(self, name: str, value: float, unit: str = "") -> None:

@@ -40,7 +40,7 @@ class World(Constructible):
         self.seed: int = seed
         self.scheduler: Scheduler = recorder.scheduler
         self.recorder: Recorder = recorder
-        self.ledger: Ledger = Ledger()
+        self.ledger: Ledger = Ledger(recorder)
         self.impairments: Impairments | None = None
         self.down_causes: DownCauses = DownCauses()
         self.posts: list[Any] = []  # of its topologies, which know the links between nodes

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.calls import world_of
 from tickwire.components.self_message import TimerDriven
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
@@ -15,6 +16,7 @@ from tickwire.net.tcp.listener import TcpListener
 from tickwire.net.tcp.socket import TcpSocket
 from tickwire.net.tcp.usage import Usage
 from tickwire.net.udp import UdpSocket
+from tickwire.stats.flow import FINISHED, UNFINISHED, UNKNOWN, Flow
 from tickwire.stats.statistics import PacketCounter, Tally
 
 if TYPE_CHECKING:
@@ -107,9 +109,35 @@ class Application(TimerDriven):
     def on_failure(self, reason: str, socket: TcpSocket) -> Any:
         """Called instead when a connection is "refused", "reset" or "timed out"."""
 
+    def _own_flows(self) -> list[Flow]:
+        return world_of(self).ledger.flows_from.get(self._scope.path, [])
+
+    def _has_timer(self) -> bool:
+        """Whether it may yet act unprompted. An override can spare the search of all events."""
+        events = world_of(self).scheduler.heap.pending()
+        return bool(self._scope.held) or any(
+            event.scope is self._scope and not event.packets() for event in events
+        )
+
     def _go_down(self, orderly: bool) -> None:
+        _cut_flows_short(self)
         if orderly and self._tcp_usage is not None:
             self._tcp_usage.shut_down()
+
+
+def _cut_flows_short(application: Application) -> None:
+    """Keep open the windows of the flows that it had not finished, as it goes down."""
+    undecided: list[Flow] = []
+    for flow in application._own_flows():
+        if flow.intent == UNKNOWN:
+            if flow.has_backlog() or (flow.is_from_task and application._scope.task_count):
+                flow.intent = UNFINISHED
+            elif not flow.is_answer:  # which lasts as long as the flow that it answers
+                undecided.append(flow)
+    if undecided:
+        intent = UNFINISHED if application._has_timer() else FINISHED
+        for flow in undecided:
+            flow.intent = intent
 
 
 def _check_running(application: Application) -> None:

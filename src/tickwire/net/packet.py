@@ -120,7 +120,7 @@ class Packet(Event):
 
     def count_as_lost(self) -> None:
         if self.flow is not None:
-            self.flow.lost += 1
+            self.flow.count_lost(self.sent_tick)
             self.flow = None
 
     def _twin(self, maker: Component) -> Packet:

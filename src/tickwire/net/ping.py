@@ -9,6 +9,7 @@ from tickwire.components.param import Param
 from tickwire.components.self_message import SelfMessage
 from tickwire.components.stage import Stage
 from tickwire.kernel.distributions import Distribution
+from tickwire.kernel.time import NEVER
 from tickwire.net.address import Address
 from tickwire.net.app_parameters import draw_in_range, resolve_all
 from tickwire.net.application import Application
@@ -105,9 +106,11 @@ class PingApp(Application):
         packet.time_to_live, packet.sent_tick = self.hop_limit or 0, world.scheduler.now
         if self._source is not None:
             packet.source = self._source
-        if world.recorder.is_recording() and not destination.is_group:
+        if not destination.is_group:
             packet.flow = world.ledger.flow(self._scope.path, destination.name, 0)
-            packet.flow.count_sent(packet.sent_tick)
+            packet.flow.count_datagram(None)
+            if self.count and (self._sequence + 1) % self.count == 0 and not self.continuous:
+                packet.flow.finish()
         self._sent.add(self.packet_size)
         self._requests.add(float(self._sequence))
         self._sequence += 1
@@ -126,7 +129,7 @@ class PingApp(Application):
         self._received.add(packet.content_size)
         self._replies.add(float(echo.sequence))
         if packet.flow is not None:
-            packet.flow.count_delivered(packet.content_size, packet.sent_tick, scheduler.now)
+            packet.flow.count_delivered(packet.content_size, packet.sent_tick)
         # As in INET, a second reply to a broadcast and a reply from its own host have no time.
         slot = echo.sequence % _REPLIES_REMEMBERED
         if self._answered.get(slot) != echo.sequence and seconds > 0.0:
@@ -144,8 +147,17 @@ class PingApp(Application):
             call_hook(self, "on_unreachable", error.reason, (error,))
 
     def _schedule(self, kind: str, due: i64) -> None:
-        if self.stop_time is None or due < self._timer.scheduler.scale.round(self.stop_time):
+        stop = (
+            NEVER if self.stop_time is None else self._timer.scheduler.scale.round(self.stop_time)
+        )
+        if due < stop:
             self._timer.schedule(kind, due)
+        elif kind == "SEND":
+            for flow in self._own_flows():
+                flow.finish(stop)
+
+    def _has_timer(self) -> bool:
+        return self._timer.pending or super()._has_timer()
 
     def _resolve(self) -> None:
         internet = self.host.internet

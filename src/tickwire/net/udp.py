@@ -51,6 +51,7 @@ class UdpSocket:
         self._groups: tuple[Address, ...] = ()
         self._flow: Flow | None = None
         self._flow_address: Address | None = None
+        self._heard: Flow | None = None
 
     def send(
         self, content: Any, size: Any, address: Any, port: i64, interface: Interface | None = None
@@ -96,6 +97,10 @@ class UdpSocket:
             self.is_open = False
             self.application._scope.forget(self)
             self.application.host.udp.unbind(self)
+            if self.application._is_up:
+                for flow in self.application._own_flows():
+                    if flow.local_port == self.port:
+                        flow.finish()
 
     def send_datagram(
         self, content: Any, size: i64, destination: Address, port: i64, content_tick: i64
@@ -117,9 +122,9 @@ class UdpSocket:
         if not self.is_open:
             packet.drop(application, "application down")
             return
-        if self.counts_flows and not destination.is_group and world.recorder.is_recording():
+        if self.counts_flows and not destination.is_group:
             packet.flow = self._flow_to(destination, port)
-            packet.flow.count_sent(packet.sent_tick)
+            packet.flow.count_datagram(self._heard)
         if world.checks_ownership:
             packet.seal = seal_for(world, application, content)
         application._sent.add(size)
@@ -129,6 +134,11 @@ class UdpSocket:
             application.host.ip.send(packet)
         else:
             application.host.ip.send_on(packet, [self.interface])
+
+    def finish_flow(self) -> None:
+        """Note that the latest datagram was the last of its flow."""
+        if self._flow is not None:
+            self._flow.finish()
 
     def deliver(self, packet: Packet) -> None:
         application = self.application
@@ -141,7 +151,8 @@ class UdpSocket:
             application._received.add(packet.content_size)
             application._delay.add(scheduler.scale.seconds(scheduler.now - packet.content_tick))
             if packet.flow is not None:
-                packet.flow.count_delivered(packet.content_size, packet.sent_tick, scheduler.now)
+                packet.flow.count_delivered(packet.content_size, packet.sent_tick)
+                self._heard = packet.flow
         else:
             # Here and not in process_when_down, so that an override cannot upset the ledger.
             packet.drop(application, "application down")
@@ -155,7 +166,7 @@ class UdpSocket:
         if flow is None or self._flow_address is not destination or flow.port != port:
             ledger = world_of(self.application).ledger
             flow = self._flow = ledger.flow(self.application.path, destination.name, port)
-            self._flow_address = destination
+            self._flow_address, flow.local_port = destination, self.port
         return flow
 
 

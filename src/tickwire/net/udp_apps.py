@@ -196,6 +196,11 @@ class UdpBasicApp(_TimedApp):
             self._timer.schedule("SEND", due)
         else:
             self._schedule_stop()
+            for flow in self._own_flows():
+                flow.finish(self._tick_of(self.stop_time))
+
+    def _has_timer(self) -> bool:
+        return self._timer.pending or super()._has_timer()
 
     def _next_interval(self) -> i64:
         interval = self._timer.scheduler.scale.round(

@@ -102,3 +102,5 @@ class _Stream(Timer):
         if self._bytes_left:
             interval = draw_in_range(server, "send_interval", server.send_interval)
             self.set_after(scheduler.scale.round(interval))
+        else:
+            server.socket.finish_flow()

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tickwire.results.results import Rows
 
 SCHEMAS: dict[str, dict[str, type]] = {
-    "flows": dict(zip(FlowRow._fields, [str] * 2 + [int] * 6 + [float] * 5, strict=True)),
+    "flows": dict(zip(FlowRow._fields, [str] * 2 + [int] * 6 + [float] * 8, strict=True)),
     "drops": {"place": str, "reason": str, "count": int},
     "scalars": {"component": str, "name": str, "value": float, "unit": str},
     "outages": {"place": str, "start": float, "end": float},

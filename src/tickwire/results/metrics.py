@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.trace import path_pattern
+from tickwire.kernel.units import convert, convertible
 from tickwire.results.statistics import fairness
+from tickwire.stats.flow import FlowRow
 
 if TYPE_CHECKING:
     from tickwire.results.results import Results
@@ -56,10 +58,10 @@ def _flow_totals(results: Results) -> dict[str, float | None]:
     flows = results.rows.flows
     sent, lost = sum(flow.sent for flow in flows), sum(flow.lost for flow in flows)
 
-    def over_packets(column: str) -> float | None:
+    def over_packets(column: str, fewer: int = 0) -> float | None:
         known = [flow for flow in flows if getattr(flow, column) is not None]
-        count = sum(flow.delivered for flow in known)
-        total = math.fsum(getattr(flow, column) * flow.delivered for flow in known)
+        count = sum(flow.delivered - fewer for flow in known)
+        total = math.fsum(getattr(flow, column) * (flow.delivered - fewer) for flow in known)
         return total / count if count else None
 
     return {
@@ -67,12 +69,27 @@ def _flow_totals(results: Results) -> dict[str, float | None]:
         "delivered": sum(flow.delivered for flow in flows),
         "lost": lost,
         "loss_ratio": lost / sent if sent else None,
-        "throughput": math.fsum(flow.throughput or 0 for flow in flows),
+        "throughput": total_throughput(flows),
         "delay_mean": over_packets("delay_mean"),
         "delay_p99": max((f.delay_p99 for f in flows if f.delay_p99 is not None), default=None),
-        "jitter": over_packets("jitter"),
-        "fairness": fairness(flow.throughput for flow in flows) if len(flows) > 1 else None,
+        "jitter": over_packets("jitter", fewer=1),  # it is between packets
+        "fairness": flow_fairness(flows),
     }
+
+
+def total_throughput(flows: Sequence[FlowRow]) -> float | None:
+    """Return all bytes over one window, from the first flow's start to the last one's end."""
+    if len(flows) == 1:
+        return flows[0].throughput
+    start = min((flow.start or 0 for flow in flows), default=0)
+    end = max((flow.end or 0 for flow in flows), default=0)
+    return 8 * sum(flow.delivered_bytes for flow in flows) / (end - start) if end > start else None
+
+
+def flow_fairness(flows: Sequence[FlowRow]) -> float | None:
+    """Return Jain's index over the time that the flows share, if several do."""
+    shares = [f.concurrent_throughput for f in flows if f.concurrent_throughput is not None]
+    return fairness(shares) if len(shares) > 1 else None
 
 
 def scalar_metric(results: Results, metric: str) -> tuple[float | None, str]:
@@ -91,12 +108,22 @@ def scalar_metric(results: Results, metric: str) -> tuple[float | None, str]:
     if 0 < len(totals) < len(found):
         found = [scalar for scalar in found if scalar not in totals] if combined else totals
     if combined:
-        unit = "" if combined[1] == "fairness" else found[0][2]
-        return _COMBINATIONS[combined[1]]([value for _, value, _ in found]), unit
+        first, _, unit = found[0]
+        for name, _, own in found:
+            check_units((first, unit), (name, own))
+        values = [convert(value, own, unit) for _, value, own in found]
+        return _COMBINATIONS[combined[1]](values), "" if combined[1] == "fairness" else unit
     if len(found) > 1:
         hint = f"Name one, such as {found[0][0]!r}, or combine them, as in 'mean({metric})'"
         raise InputError(f"{len(found)} scalars of a run are called {metric!r}", hint=hint)
     return found[0][1:]
+
+
+def check_units(first: tuple[str, str], second: tuple[str, str]) -> None:
+    """Refuse two statistics, each a name and a unit, that measure different things."""
+    if not convertible(first[1], second[1]):
+        both = [f"{name} is in {unit or 'no unit'}" for name, unit in (first, second)]
+        raise InputError(" and ".join(both), hint="Choose components whose units agree")
 
 
 _pattern = cache(path_pattern)

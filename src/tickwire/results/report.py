@@ -11,6 +11,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from tickwire.results.metrics import total_throughput
 from tickwire.results.parameters import natural
 from tickwire.results.prefixes import digits, prefix_for, scaled
 from tickwire.stats.flow import FlowRow
@@ -37,7 +38,8 @@ def report(results: Results) -> RenderableType:
     if results.ledger.created:
         created, consumed, dropped, in_flight = results.ledger
         sums = f"{consumed:,} consumed + {dropped:,} dropped + {in_flight:,} in flight"
-        parts += [Text(f"Packets: {created:,} created = {sums}"), ""]
+        title = "Packets, warm-up included" if results.warmup else "Packets"
+        parts += [Text(f"{title}: {created:,} created = {sums}"), ""]
         if results.rows.drops:
             parts += [_drops(results.rows.drops), ""]
     if results.rows.scalars[0] and not results.rows.flows:
@@ -123,7 +125,8 @@ def _flows(flows: list[FlowRow]) -> Table:
     table = _table(["flow"], numbers, rows, len(flows))
     if len(flows) > 1:
         sums = (sum(getattr(flow, count) for flow in flows) for count in numbers[:3])
-        table.add_row(f"all {len(flows):,} flows", *(f"{total:,}" for total in sums), style="bold")
+        totals = [*(f"{total:,}" for total in sums), scaled(total_throughput(flows), "bps")]
+        table.add_row(f"all {len(flows):,} flows", *totals, style="bold")
     return table
 
 

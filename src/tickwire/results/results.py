@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tickwire.kernel.errors import did_you_mean
 from tickwire.results.frames import columns_of, frame
+from tickwire.results.metrics import flow_fairness, total_throughput
 from tickwire.results.series import SavedSeries, SeriesView
 from tickwire.results.showing import Showing
 from tickwire.stats.flow import FlowRow
@@ -42,9 +43,11 @@ class Results(Showing):
         reason: str,
         ledger: Balance,
         rows: Rows,
+        warmup: float = 0.0,
     ) -> None:
         self.seed = seed
         self.time = time
+        self.warmup = warmup
         self.event_count = event_count
         self.fingerprint = fingerprint
         self.reason = reason
@@ -54,8 +57,18 @@ class Results(Showing):
 
     @cached_property
     def flows(self) -> pl.DataFrame:
-        """A row for each application and destination that it sent to after the warm-up."""
+        """A row for each application and destination that it sent to."""
         return self._frame("flows")
+
+    @property
+    def throughput(self) -> float | None:
+        """The payload of all flows over one window, in bit/s."""
+        return total_throughput(self.rows.flows)
+
+    @property
+    def fairness(self) -> float | None:
+        """Jain's index of the flows' throughputs while all were under way, if they ever were."""
+        return flow_fairness(self.rows.flows)
 
     @cached_property
     def drops(self) -> pl.DataFrame:

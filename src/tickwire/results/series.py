@@ -5,12 +5,12 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from tickwire.kernel.time import TimeScale
 from tickwire.results.frames import SERIES_SCHEMA, lazy
-from tickwire.stats.recorder import Chunk, Label
+from tickwire.stats.recorder import Chunk, Label, Recorder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,8 +38,9 @@ class SeriesStore:
             file.write(self._file.getvalue())
             self._file = file
 
-    def view(self, labels: list[Label], scale: TimeScale) -> SeriesView:
-        return SeriesView(self, len(self._column_sizes), labels, scale.per_second)
+    def view(self, recorder: Recorder) -> SeriesView:
+        labels, per_second = list(recorder.series), recorder.scheduler.scale.per_second
+        return SeriesView(self, len(self._column_sizes), recorder.unwritten(), labels, per_second)
 
     def chunks(self, count: int) -> Iterator[Chunk]:
         offset = 0
@@ -61,16 +62,22 @@ class SeriesView(NamedTuple):
 
     store: SeriesStore
     chunk_count: int
+    tail: Chunk  # not in the store, as the run may go on
     labels: list[Label]
     ticks_per_second: float
 
     @property
     def units(self) -> dict[str, str]:
-        return {label.name: label.unit for label in self.labels}
+        """By name, and by component and name where that differs. `unit_of` reads it."""
+        units: dict[str, str] = {}
+        for component, name, unit in self.labels:
+            if units.setdefault(name, unit) != unit:
+                units[f"{component} {name}"] = unit
+        return units
 
     @property
     def is_empty(self) -> bool:
-        return self.chunk_count == 0
+        return self.chunk_count == 0 and not self.tail.series
 
     def scan(self) -> pl.LazyFrame:
         return lazy(self.frames, SERIES_SCHEMA)
@@ -79,7 +86,9 @@ class SeriesView(NamedTuple):
         """Yield frames of series (an index into `labels`), time and value."""
         import polars as pl
 
-        for chunk in self.store.chunks(self.chunk_count):
+        for chunk in chain(
+            self.store.chunks(self.chunk_count), [self.tail] * bool(self.tail.series)
+        ):
             ticks = _column(chunk.ticks, pl.Int64)
             # By a column, since Polars divides by a constant inexactly, through its reciprocal.
             time = ticks / pl.repeat(self.ticks_per_second, len(ticks), eager=True).rechunk()
@@ -121,7 +130,7 @@ class SavedSeries:
     @cached_property
     def labels(self) -> list[Label]:
         pairs = self.scan().select("component", "name").unique(maintain_order=True).collect()
-        return [Label(path, name, self.units.get(name, "")) for path, name in pairs.rows()]
+        return [Label(path, name, unit_of(self.units, path, name)) for path, name in pairs.rows()]
 
     def scan(self) -> pl.LazyFrame:
         return self._opened[0]
@@ -141,6 +150,10 @@ class SavedSeries:
 
         yield pl.DataFrame(schema=SERIES_SCHEMA)
         yield from self.scan().collect_batches()
+
+
+def unit_of(units: dict[str, str], component: str, name: str) -> str:
+    return units.get(f"{component} {name}", units.get(name, ""))
 
 
 def _column(raw: bytes, kind: type[pl.DataType]) -> pl.Series:

@@ -42,7 +42,7 @@ def interval(values: Iterable[float | None], confidence: float = 0.95) -> Interv
 
 
 def fairness(shares: Iterable[float | None]) -> float | None:
-    """Return Jain's index: 1 if all n shares are equal, 1/n if one has it all. None counts as 0."""
-    values = [float(share or 0) for share in shares]
+    """Return Jain's index: 1 if all n shares are equal, 1/n if one has it all. None is left out."""
+    values = [float(share) for share in shares if share is not None]
     squares = math.fsum(value * value for value in values)
     return math.fsum(values) ** 2 / (len(values) * squares) if squares else None

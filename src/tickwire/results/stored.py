@@ -10,6 +10,7 @@ from tickwire.kernel.errors import InputError, Place
 from tickwire.results.frames import SCHEMAS, fields_from
 from tickwire.results.results import Results, Rows
 from tickwire.results.series import SavedSeries
+from tickwire.stats.flow import FlowRow
 from tickwire.stats.ledger import Balance
 
 FORMAT_VERSION = 1
@@ -35,10 +36,19 @@ def extras_of(results: Results) -> dict[str, Any]:
     rows = results.rows._asdict()
     others = {name: rows[name] for name in rows.keys() - {*SCHEMAS, "series", "models"}}
     return {
+        "warmup": results.warmup,
         "ledger": results.ledger._asdict(),
         "series_units": results.rows.series.units,
         **dict(sorted(others.items())),
     }
+
+
+def schemas_of(saved: Mapping[str, Any]) -> dict[str, dict[str, type]]:
+    """Return the columns of a stored run. Release 0.1.0 stored no warm-up, and no flow's window."""
+    if "warmup" in saved:
+        return SCHEMAS
+    added = FlowRow._field_defaults
+    return SCHEMAS | {"flows": {k: kind for k, kind in SCHEMAS["flows"].items() if k not in added}}
 
 
 def assemble(
@@ -48,6 +58,7 @@ def assemble(
     others = {name: saved[name] for name in Rows._field_defaults.keys() - SCHEMAS.keys()}
     return Results(
         **{name: saved[name] for name in OUTCOME},
+        warmup=saved.get("warmup", 0.0),
         ledger=Balance(**saved["ledger"]),
         rows=Rows(**fields_from(tables), **others, series=series, models={}),
     )

@@ -61,7 +61,7 @@ def _load(folder: Path, saved: dict[str, Any]) -> Results:
     import polars as pl
 
     tables: dict[str, Any] = {}
-    for table, schema in SCHEMAS.items():
+    for table, schema in stored.schemas_of(saved).items():
         file = folder / f"{table}.{saved['format']}"
         try:
             rows = _scan(file, schema).collect()

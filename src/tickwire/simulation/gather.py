@@ -6,11 +6,28 @@ from tickwire.components.calls import call_hook
 from tickwire.components.world import World
 from tickwire.kernel.task import tasks_of
 from tickwire.stats.recorder import Selection, selects
+from tickwire.stats.windows import Windows
 
 
 def finish(world: World) -> None:
     for component in list(world.components.values()):
         call_hook(component, "finish")
+
+
+def flow_windows(world: World) -> Windows:
+    timed: set[str] = set()
+    waiting: set[str] = set()
+    if world.ledger.flows:
+        timed = {
+            event.scope.path for event in world.scheduler.heap.pending() if not event.packets()
+        }
+    for path in world.ledger.flows_from:
+        sender = world.components.get(path)
+        if sender is not None and sender._scope.held:
+            timed.add(path)
+        if sender is not None and sender._scope.task_count:
+            waiting.add(path)
+    return Windows(world.ledger, world.scheduler.now, timed, waiting)
 
 
 def scalar_columns(

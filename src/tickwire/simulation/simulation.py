@@ -275,13 +275,14 @@ class Simulation:
 
     def results(self) -> Results:
         """Return the results so far."""
-        world, scale = self.world, self._scale
+        world = self.world
         self.series_store.add(world.recorder.drain())
+        windows = gather.flow_windows(world)
         rows = Rows(
-            flows=[flow.row(scale) for flow in world.ledger.flows.values()],
-            drops=[(*key, count) for key, count in world.ledger.drops.items()],
+            flows=[windows.row(flow) for flow in windows.flows],
+            drops=world.ledger.recorded_drops(),
             scalars=gather.scalar_columns(world, self._scalars),
-            series=self.series_store.view(list(world.recorder.series), scale),
+            series=self.series_store.view(world.recorder),
             models=gather.models(world),
             outages=gather.outages(world),
             blocked=gather.blocked(world),
@@ -294,6 +295,7 @@ class Simulation:
             reason=self._reason,
             ledger=world.balance(),
             rows=rows,
+            warmup=self._scale.seconds(world.recorder.warmup),
         )
 
     def reset(self) -> None:

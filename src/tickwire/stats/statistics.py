@@ -4,6 +4,7 @@ import math
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.errors import InputError
 from tickwire.stats.recorder import Recorder
 
 
@@ -20,6 +21,9 @@ class Statistic:
         self.recorder = recorder
         if self.has_series:
             self.series = recorder.open_series(component, self.name, self.unit)
+
+    def catch_up(self, recorder: Recorder) -> None:
+        """Write to `recorder` the rows that its series still lacks, if it is in `Recorder.lazy`."""
 
     def summary(self) -> list[tuple[str, float]]:
         """Return the figures that become scalars, each named `statistic:figure`."""
@@ -90,6 +94,13 @@ class Tally(Statistic):
         self._sum: float = 0.0
         self._squares: float = 0.0
 
+    def check_unit(self, unit: str) -> None:
+        """Refuse another unit. Converting to the first would let the unit differ by the seed."""
+        if unit and unit != self.unit:
+            first = f"in {self.unit}" if self.unit else "without a unit"
+            problem = f"{self.name!r} was first recorded {first}, and now in {unit}"
+            raise InputError(problem, hint="Record all its values in one unit")
+
     def add_zero(self) -> None:
         """`add(0.0)`, which only has to count if the first value was 0 too."""
         if self.count and self._first == 0.0 and self.series < 0:
@@ -127,30 +138,59 @@ class Tally(Statistic):
 
 @mypyc_attr(serializable=True)
 class Gauge(Statistic):
-    """Follows a level over time, such as a queue's length. The level outlives the warm-up."""
+    """Follows a level over time, such as a queue's length. The level outlives the warm-up.
 
-    def __init__(self, name: str, unit: str) -> None:
+    Its average is over the time in which it has a level: from when it joins the simulation, or
+    without `starts_at_zero` from the first `set`, and not between `clear` and the next `set`.
+    """
+
+    def __init__(self, name: str, unit: str, starts_at_zero: bool = True) -> None:
         super().__init__(name, unit)
         self.level: float = 0.0
+        self.starts_at_zero: bool = starts_at_zero
+        self._has_level: bool = False
         self._since: i64 = 0
+        self._duration: i64 = 0
         self._area: float = 0.0
         self._most: float = 0.0
 
+    def attach(self, recorder: Recorder, component: str) -> None:
+        super().attach(recorder, component)
+        if self.starts_at_zero and not self._has_level:
+            self._has_level, self._since = True, recorder.scheduler.now
+        if self.series >= 0 and not recorder.is_recording():
+            recorder.lazy[self] = None
+
     def set(self, level: float) -> None:
         if self.recorder.is_recording():
-            self._area += self._area_since_change()
+            held = self._time_held()
+            self._duration += held
+            self._area += self.level * float(held)
             self._most = max(self._most, self.level)
             if self.series >= 0:
+                self._write_opening(self.recorder)
                 self.recorder.write(self.series, level)
-        self.level, self._since = level, self.recorder.scheduler.now
+        self.level, self._since, self._has_level = level, self.recorder.scheduler.now, True
+
+    def clear(self) -> None:
+        """Note that what it measures is gone. The series shows that as 0."""
+        self.set(0.0)
+        self._has_level = False
+
+    def catch_up(self, recorder: Recorder) -> None:
+        self._write_opening(recorder)
 
     def summary(self) -> list[tuple[str, float]]:
-        duration = self.recorder.scheduler.now - self.recorder.warmup
-        if duration <= 0:
+        held = self._time_held()
+        if self._duration + held <= 0:
             return []
-        average = (self._area + self._area_since_change()) / float(duration)
+        average = (self._area + self.level * float(held)) / float(self._duration + held)
         return [("timeavg", average), ("max", max(self._most, self.level))]
 
-    def _area_since_change(self) -> float:
+    def _write_opening(self, recorder: Recorder) -> None:
+        if self._since < recorder.warmup and self.level and self.series >= 0:
+            recorder.write_at(self.series, recorder.warmup, self.level)
+
+    def _time_held(self) -> i64:
         start = max(self._since, self.recorder.warmup)
-        return self.level * float(self.recorder.scheduler.now - start)
+        return self.recorder.scheduler.now - start if self._has_level else 0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tickwire.results.series import SeriesStore
-from tickwire.stats.recorder import Chunk, Label, Recorder
+from tickwire.stats.recorder import LINEAR_SERIES, Chunk, Label, Recorder
 
 _MOST_SPANS = 512
 _FEWEST_SPANS = 16
@@ -26,13 +26,16 @@ class Charts(SeriesStore):
         self._cells = np.full((3, 0, _MOST_SPANS), np.nan)  # least, most, last; series; span
 
     def add(self, chunk: Chunk) -> None:
-        if not chunk.series:
-            return
         if self._kept is not None:
             self._kept.add(chunk)
+        self._enter(chunk)
+
+    def _enter(self, chunk: Chunk) -> None:
+        if not chunk.series:
+            return
         series, ticks = np.frombuffer(chunk.series, np.int64), np.frombuffer(chunk.ticks, np.int64)
         values = np.frombuffer(chunk.values, np.float64)
-        self._make_room(len(self._recorder.series), int(ticks[-1]))
+        self._make_room(len(self._recorder.series), int(ticks.max()))
         places = series * self._cells.shape[2] + (ticks >> self._shift)
         least, most, last = self._cells.reshape(3, -1)
         np.fmin.at(least, places, values)
@@ -42,6 +45,7 @@ class Charts(SeriesStore):
     def names(self) -> dict[str, int]:
         """Return the number of each series that has a value, by name. Those that vary are first."""
         self.add(self._recorder.drain())
+        self._enter(self._recorder.unwritten())
         least, most = np.fmin.reduce(self._cells[0], 1), np.fmax.reduce(self._cells[1], 1)
         numbers = np.flatnonzero(least < most).tolist() + np.flatnonzero(least == most).tolist()
         return {_name(self._recorder.series[number]): number for number in numbers}
@@ -50,6 +54,8 @@ class Charts(SeriesStore):
         label, cells = self._recorder.series[number], self._cells[:, number]
         span = self._recorder.scheduler.scale.seconds(1 << self._shift)
         (filled,) = np.isfinite(cells).all(axis=0).nonzero()
+        if label.name in LINEAR_SERIES and len(filled):
+            filled, cells = np.arange(filled[0], filled[-1] + 1), _joined(cells, filled)
         points = np.column_stack([filled * span, cells[:, filled].T]).tolist()
         return {"name": _name(label), "unit": label.unit, "span": span, "points": points}
 
@@ -72,6 +78,15 @@ class Charts(SeriesStore):
         early, late = self._cells[:, :, ::2], self._cells[:, :, 1::2]
         last = np.where(np.isnan(late[2]), early[2], late[2])
         return np.stack([np.fmin(early[0], late[0]), np.fmax(early[1], late[1]), last])
+
+
+def _joined(cells: Any, filled: Any) -> Any:
+    """Fill empty spans with lines, from one span's last value to the next one's nearest."""
+    least, most, last = cells[:, filled]
+    first = np.clip(np.roll(last, 1), least, most)
+    places, values = np.column_stack([filled - 0.1, filled]), np.column_stack([first, last])
+    between = np.interp(np.arange(cells.shape[1]), places.ravel(), values.ravel())
+    return np.where(np.isnan(cells), between, cells)
 
 
 def _name(label: Label) -> str:

@@ -17,6 +17,7 @@ from tickwire.kernel.task import Task, tasks_of
 from tickwire.kernel.timer import Call
 from tickwire.net.packet import Packet
 from tickwire.rounds.message import Message
+from tickwire.simulation import gather
 from tickwire.viewer import hosts, radios, readers, topologies
 from tickwire.viewer.drawing import Cell, Edge, brief
 from tickwire.viewer.run import Run
@@ -90,10 +91,9 @@ def details(run: Run, scene: Scene, selected: str, packet: str | None) -> list[T
 
 
 def flows(world: World) -> list[Table]:
-    ledger, scale = world.ledger, world.scheduler.scale
+    ledger, windows = world.ledger, gather.flow_windows(world)
     tables = []
-    if ledger.flows:
-        rows = [flow.row(scale) for flow in islice(ledger.flows.values(), _MOST_ROWS)]
+    if rows := [windows.row(flow) for flow in windows.flows[:_MOST_ROWS]]:
         names = [f"{row.source} → {row.destination}:{row.port}" for row in rows]
         counts: Iterator[list[Cell]] = (
             [name, f"{row.sent:,}", f"{row.delivered:,}", f"{row.lost:,}", (row.throughput, "bps")]
@@ -107,7 +107,7 @@ def flows(world: World) -> list[Table]:
             for name, row in zip(names, rows, strict=True)
         )
         head = "flow", "sent", "delivered", "lost", "throughput"
-        tables += table("Flows", counts, *head, total=len(ledger.flows))
+        tables += table("Flows", counts, *head, total=len(windows.flows))
         tables += table("Delay", delays, "flow", "mean", "p50", "p99", "jitter")
     balance = world.balance()._asdict().items()
     tables += table("Ledger", ((name.replace("_", " "), f"{it:,}") for name, it in balance))

@@ -16,6 +16,7 @@ from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.kernel.timer import Timer
+from tickwire.stats.recorder import RESIDUAL_ENERGY, Recorder
 from tickwire.stats.statistics import Statistic
 
 _LAST_PRIORITY: Final = 1  # what happens at the instant a battery runs out is still powered
@@ -26,7 +27,7 @@ class Account(Statistic):
     """Integrates power when asked, so time alone costs no event. Energies are in joules."""
 
     def __init__(self) -> None:
-        super().__init__("residual_energy_capacity", "J")
+        super().__init__(RESIDUAL_ENERGY, "J")
         self.lowest: float = -math.inf
         self.highest: float = math.inf
         self.consumption: float = 0.0
@@ -35,10 +36,20 @@ class Account(Statistic):
         self.alarm: Alarm | None = None
         self._consumed: float = 0.0  # since the warm-up
         self._since: i64 = 0
+        self._last_row: i64 = -1  # its tick
+
+    def attach(self, recorder: Recorder, component: str) -> None:
+        super().attach(recorder, component)
+        if not (self.consumption or self.generation):
+            self._since = recorder.scheduler.now
+        if self.series >= 0:
+            recorder.lazy[self] = None
 
     def charge(self) -> float:
-        scheduler = self.recorder.scheduler
-        elapsed = scheduler.scale.seconds(scheduler.now - self._since)
+        return self._charge_at(self.recorder.scheduler.now)
+
+    def _charge_at(self, tick: i64) -> float:
+        elapsed = self.recorder.scheduler.scale.seconds(tick - self._since)
         charge = self.settled + (self.generation - self.consumption) * elapsed
         return min(self.highest, max(self.lowest, charge))
 
@@ -57,10 +68,27 @@ class Account(Statistic):
 
     def settle(self, charge: float) -> None:
         now = self.recorder.scheduler.now
-        if self.series >= 0 and now > self._since and self.recorder.is_recording():
-            self.recorder.write(self.series, charge)
+        if self.series >= 0 and self.recorder.is_recording():
+            self.catch_up(self.recorder)
+            self._last_row = now
+            if charge != self.charge():
+                self.recorder.write(self.series, charge)
         self._consumed = self.consumed()
         self.settled, self._since = charge, now
+
+    def catch_up(self, recorder: Recorder) -> None:
+        """Write the corners of the curve since the last settlement."""
+        now, start = recorder.scheduler.now, max(self._since, recorder.warmup)
+        if self.series < 0 or now == self._last_row:
+            return
+        if self._last_row < start < now:
+            recorder.write_at(self.series, start, self._charge_at(start))
+        charge, gain = self.charge(), self.generation - self.consumption
+        if gain and (charge == self.lowest or charge == self.highest):
+            reached = self._since + recorder.scheduler.scale.round((charge - self.settled) / gain)
+            if start < reached < now:
+                recorder.write_at(self.series, reached, charge)
+        recorder.write(self.series, charge)
 
     def spend(self, energy: float) -> None:
         charge = self.charge()
@@ -110,6 +138,10 @@ class EnergyStorage(Component):
             raise InputError(f"the energy to spend must be zero or more, not {energy!r}")
         world_of(self)
         self._account.spend(joules)
+
+    def _leave(self) -> None:
+        self._account.settle(self._account.charge())
+        self._account.recorder.lazy.pop(self._account, None)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)

@@ -26,7 +26,6 @@ from tickwire.net.tcp.segment import (
 )
 from tickwire.net.tcp.sender import Sender
 from tickwire.net.tcp.time_wait import Remnant
-from tickwire.stats.flow import Flow
 
 if TYPE_CHECKING:
     from tickwire.net.tcp.layer import Tcp
@@ -60,7 +59,6 @@ class Connection:
         self._opened_tick: i64 = self._scheduler.now
         self._is_busy: bool = False  # with an arrival, after which it sends what there is
         self._closed_first: bool = False
-        self._flow: Flow | None = None
         self._remnant: Remnant | None = None
         self.receiver: Receiver = Receiver(socket, tcp.advertised_window, tcp.acks_full_pairs)
         self._quick_acks: QuickAcks = QuickAcks(self._scheduler, tcp.quick_acks)
@@ -335,7 +333,7 @@ class Connection:
                 segment.tos |= ECN_CAPABLE
                 segment.flags |= CWR if announces_cut else 0
             self._quick_acks.note_data_sent(self.tcp.delayed_ack_timeout)
-            self._count_in_flow(segment)
+            segment.flow = self.socket.flow_share.note_segment()
         self._table.send(segment)
 
     def _send_syn(self) -> None:
@@ -365,14 +363,3 @@ class Connection:
             self.receiver.fill_in(segment)
             self._ack_timer.cancel()
         return segment
-
-    def _count_in_flow(self, segment: Segment) -> None:
-        world, flow, socket = world_of(self.tcp), self._flow, self.socket
-        if world.recorder.is_recording():
-            if flow is None:
-                # By the server's port both ways, or each connection would have a row of its own.
-                port = socket.remote_port if socket.listener is None else socket.local_port
-                source = socket.application.path
-                flow = self._flow = world.ledger.flow(source, socket.remote_address.name, port)
-            flow.count_sent(segment.sent_tick)
-            segment.flow = flow

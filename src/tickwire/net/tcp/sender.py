@@ -85,10 +85,12 @@ class Sender:
     def write(self, content: Any, size: i64, is_bytes: bool) -> None:
         self.outbox.write(content, size, is_bytes, self._scheduler.now)
         self.statistics.note_write(size)
+        self._connection.socket.flow_share.note_write(size, size > self._connection.tcp.mss)
 
     def drop_unsent(self) -> None:
         if not self.is_fin_sent():
             self.statistics.note_unwritten(self.outbox.end - self.next)
+            self._connection.socket.flow_share.note_withdrawn(self.outbox.end - self.next)
             self.outbox = Outbox(self.next)
 
     def is_fin_sent(self) -> bool:

@@ -14,6 +14,7 @@ from tickwire.kernel.wait import Wait, WaitQueue
 from tickwire.net.address import Address
 from tickwire.net.tcp.congestion.control import CongestionControl
 from tickwire.net.tcp.connection import ABORTED, REFUSED, RESET, TIMED_OUT, Connection
+from tickwire.net.tcp.flow_share import FlowShare
 from tickwire.net.tcp.inbox import Inbox, Receive
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class TcpSocket:
 
         self.usage: Usage = usage
         self.connection: Connection
+        self.flow_share: FlowShare = FlowShare(self)
         self.unread: i64 = 0
         self.is_orphan: bool = False  # its application has gone down
         self.is_abandoned: bool = False  # and did so by crashing
@@ -100,16 +102,21 @@ class TcpSocket:
         """Keep the connection supplied with counted bytes until `close()`."""
         if self._can_write():
             self.connection.sender.is_endless = True
+            self.flow_share.note_write(0, True)
             self.connection.flush()
 
     def close(self) -> None:
         """End this direction, after all that was written. The peer can go on sending."""
         if self.is_open and not self.is_orphan:
+            if self.application._is_up and not self.connection.sender.is_closing:
+                self.flow_share.note_close()
             self.connection.close()
 
     def abort(self) -> None:
         """Throw away what is unsent, and reset the connection. No hook is called."""
         if self.is_open and not self.is_orphan:
+            if self.application._is_up:
+                self.flow_share.note_abort()
             self.connection.abort()
 
     def pause_reading(self) -> None:
@@ -218,6 +225,7 @@ class TcpSocket:
             self.connection.note_read()
 
     def note_drained(self) -> None:
+        self.flow_share.note_all_acked()
         if self._drainers is not None:
             self._drainers.complete_all()
         self._tell("on_drained")
@@ -236,6 +244,7 @@ class TcpSocket:
         if not failure:
             self._tell_after_data("on_closed")
             return
+        self.flow_share.note_failure()
         for queue in (self._openers, self._drainers):
             if queue is not None:
                 queue.fail_all(self.error())

@@ -21,8 +21,8 @@ class Lane:
 
     def __init__(self, owner: Component, number: i64) -> None:
         suffix = f"[{number}]" if number else ""
-        self.cwnd: Gauge = owner.keep_statistic(Gauge("cwnd" + suffix, "B"))
-        self.ssthresh: Gauge = owner.keep_statistic(Gauge("ssthresh" + suffix, "B"))
+        self.cwnd: Gauge = owner.keep_statistic(Gauge("cwnd" + suffix, "B", False))
+        self.ssthresh: Gauge = owner.keep_statistic(Gauge("ssthresh" + suffix, "B", False))
         self.rtt: Tally = owner.keep_statistic(Tally("tcp_rtt" + suffix, "s"))
 
 
@@ -95,7 +95,7 @@ class SenderStatistics:
     def release(self) -> None:
         lane, self._lane = self._lane, None
         if lane is not None:
-            lane.cwnd.set(0.0)
+            lane.cwnd.clear()
             if lane.ssthresh.level:
-                lane.ssthresh.set(0.0)
+                lane.ssthresh.clear()
             self._usage.totals().free_lanes.append(lane)

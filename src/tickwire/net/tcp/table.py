@@ -93,9 +93,12 @@ class Table:
             self._answer(segment)
             return
         segment.consume(tcp)
+        flow = segment.flow
+        if flow is not None:
+            connection.socket.flow_share.note_arrival(flow)
         grown = connection.receive(segment)
-        if segment.flow is not None:
-            segment.flow.count_delivered(grown, segment.sent_tick, world_of(tcp).scheduler.now)
+        if flow is not None:
+            flow.count_delivered(grown, segment.sent_tick)
 
     def refuse(self, segment: Segment) -> None:
         """Answer with a reset that the segment's sender will accept."""

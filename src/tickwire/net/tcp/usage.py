@@ -47,6 +47,7 @@ class Usage:
         """Reset whatever `shut_down` has not closed. The application's scope calls this."""
         for socket in self._orphans():
             socket.is_abandoned = True
+            socket.flow_share.note_failure()
             socket.connection.abort_soon()
 
     def _orphans(self) -> list[TcpSocket]:

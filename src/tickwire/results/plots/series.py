@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +16,14 @@ from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.names import camel_case
 from tickwire.kernel.trace import path_pattern
+from tickwire.results.metrics import check_units
 from tickwire.results.parameters import natural
 from tickwire.results.plots.canvas import COLORS, DASHES, add_legend, check_curves, label_axis
 from tickwire.results.results import Results
+from tickwire.results.series import unit_of
 from tickwire.results.stored import StoredRun
 from tickwire.results.study import StudyResults
+from tickwire.stats.recorder import LINEAR_SERIES
 
 THROUGHPUT = "throughput"
 _SOURCES = {THROUGHPUT: "packet_received", "delay": "end_to_end_delay"}
@@ -65,7 +69,8 @@ def names_of(results: Results) -> list[str]:
     return names + [alias for alias, source in _SOURCES.items() if fitting(labels, source)]
 
 
-def choose(results: Results, name: str, component: str) -> Choice:
+def choose(results: Results, name: str, component: str, like: Choice | None = None) -> Choice:
+    """Return the series in one unit: that of `like`, or else of the most prominent."""
     every = labels_of(results)
     own = fitting(every, name)
     named = own or fitting(every, _SOURCES.get(name, name))
@@ -80,8 +85,20 @@ def choose(results: Results, name: str, component: str) -> Choice:
         raise NoSeriesError(
             f"no component that fits {component!r} has a series {name!r}", hint=hint
         )
-    unit = results.rows.series.units.get(labels[0][1], "")
-    return Choice(_rows_of(results.scan_series(), labels), labels, unit, not own)
+    known = results.rows.series.units
+    first, unit = (like.labels[0], like.unit) if like else (labels[0], unit_of(known, *labels[0]))
+    by_unit: dict[str, list[tuple[str, str]]] = {}
+    for label in labels:
+        by_unit.setdefault(unit_of(known, *label), []).append(label)
+    parts = []
+    for other, group in by_unit.items():
+        check_units((".".join(first), unit), (".".join(group[0]), other))
+        rows = _rows_of(results.scan_series(), group)
+        if other != unit:
+            convert = partial(units.convert, unit=other, target=unit)
+            rows = rows.with_columns(pl.col("value").map_elements(convert, pl.Float64))
+        parts.append(rows)
+    return Choice(pl.concat(parts), labels, unit, not own)
 
 
 def _rows_of(rows: pl.LazyFrame, labels: list[tuple[str, str]]) -> pl.LazyFrame:
@@ -93,7 +110,9 @@ def draw_series(
     ax: Axes, results: Results | StudyResults, name: str, component: str, window: float | str | None
 ) -> None:
     runs = {"": results} if isinstance(results, Results) else _first_runs(results)
-    choices = {title: choose(run, name, component) for title, run in runs.items()}
+    choices: dict[str, Choice] = {}
+    for title, run in runs.items():
+        choices[title] = choose(run, name, component, next(iter(choices.values()), None))
     first = next(iter(choices.values()))
     is_rate = name == THROUGHPUT and first.is_derived
     if window is not None and not is_rate:
@@ -107,7 +126,9 @@ def draw_series(
         columns = _in_columns(_rows_of(choice.rows, shown), width, end)
         for label, color in zip(shown, colors, strict=False):
             if is_rate:
-                line = _draw_rate(ax, columns[label], width, end, color)
+                line = _draw_rate(ax, columns[label], width, runs[title].warmup, end, color)
+            elif any(fitting([label], linear) for linear in LINEAR_SERIES):
+                line = _draw_linear(ax, columns[label], color)
             else:
                 line = _draw_level(ax, columns[label], end, color, choice.unit == "s")
             number = re.search(r"\[\d+\]", label[1])
@@ -149,7 +170,9 @@ def _in_columns(rows: pl.LazyFrame, width: float, end: float) -> dict[Any, pl.Da
         pl.col("value").min().alias("least"),
         pl.col("value").max().alias("most"),
         pl.col("value").last().alias("last"),
+        pl.col("value").first().alias("first"),
         pl.col("time").min(),
+        pl.col("time").max().alias("last_time"),
     )
     ordered = summaries.sort("column").collect(engine="streaming")
     return ordered.partition_by("component", "name", as_dict=True)
@@ -165,12 +188,27 @@ def _window(window: float | str | None, end: float) -> float:
     return given
 
 
-def _draw_rate(ax: Axes, columns: pl.DataFrame, width: float, end: float, color: str) -> Artist:
+def _draw_rate(
+    ax: Axes, columns: pl.DataFrame, width: float, start: float, end: float, color: str
+) -> Artist:
     edges = np.append(np.arange(math.ceil(end / width - 1e-9)) * width, end)
     bits = np.zeros(len(edges) - 1)
     bits[columns["column"].to_numpy()] = 8 * columns["sum"].to_numpy()
+    # Nothing is known of the warm-up, which may end within a window.
+    skipped = min(int(start / width + 1e-9), len(bits) - 1)
+    bits[skipped] += bits[:skipped].sum()
+    edges, bits = np.append(start, edges[skipped + 1 :]), bits[skipped:]
     rates = bits / np.diff(edges)
     return ax.plot(edges, np.append(rates, rates[-1]), color=color, lw=1.1, ds="steps-post")[0]
+
+
+def _draw_linear(ax: Axes, columns: pl.DataFrame, color: str) -> Artist:
+    times = np.repeat(columns.select("time", "last_time").to_numpy().ravel(), 2)
+    is_rising = pl.col("first") <= pl.col("last")
+    early = pl.when(is_rising).then("least").otherwise("most").alias("early")
+    late = pl.when(is_rising).then("most").otherwise("least").alias("late")
+    values = columns.select("first", early, late, "last")
+    return ax.plot(times, values.to_numpy().ravel(), color=color, lw=1.1)[0]
 
 
 def _draw_level(ax: Axes, columns: pl.DataFrame, end: float, color: str, as_dots: bool) -> Artist:
@@ -253,9 +291,10 @@ def _by_point(study: StudyResults, name: str, component: str) -> dict[str, list[
     check_curves(len({study.point(run) for run in study.runs}))
     curves: dict[str, list[Choice]] = {}
     refusal = InputError("the study has no runs")
+    choice = None
     for run in study.runs:
         try:
-            choice = _choose_values(run.load(), name, component)
+            choice = _choose_values(run.load(), name, component, choice)
         except NoSeriesError as error:  # as when nothing was delivered
             refusal = error
         else:
@@ -265,8 +304,10 @@ def _by_point(study: StudyResults, name: str, component: str) -> dict[str, list[
     return curves
 
 
-def _choose_values(results: Results, name: str, component: str) -> Choice:
-    choice = choose(results, name, component)
+def _choose_values(
+    results: Results, name: str, component: str, like: Choice | None = None
+) -> Choice:
+    choice = choose(results, name, component, like)
     if name == THROUGHPUT and choice.is_derived:
         raise InputError("throughput has no samples of its own", hint="Plot it as a series")
     return choice

@@ -118,6 +118,9 @@ class TcpClient(TcpApp):
         except InputError as error:
             raise refusal(self, "connect_address", error.cause, error.hint) from None
 
+    def _has_timer(self) -> bool:
+        return self._timer.pending or super()._has_timer()
+
     def _tick_of(self, time: float | None) -> i64:
         """Return the tick of a time, or the present one if that is past."""
         if time is None:

@@ -9,6 +9,7 @@ from tickwire.kernel.distributions import Distribution, exponential
 from tickwire.net.tcp.apps.base import TimedTcpClient, draw_count, pause_param, size_param
 from tickwire.net.tcp.apps.servers import Request
 from tickwire.net.tcp.socket import TcpSocket
+from tickwire.stats.flow import UNFINISHED, UNKNOWN
 from tickwire.stats.statistics import Counter, Tally
 
 
@@ -49,6 +50,7 @@ class _SessionClient(TimedTcpClient):
         self._awaited -= size
         if was_waiting and self._awaited <= 0:
             self._awaited = 0
+            socket.flow_share.note_intent(UNKNOWN)
             self._response_time.add(self.now - self._asked_at)
             self._take_reply()
 
@@ -57,6 +59,7 @@ class _SessionClient(TimedTcpClient):
         socket.close()
 
     def on_closed(self, socket: TcpSocket) -> Any:
+        socket.flow_share.note_intent(UNKNOWN)  # the timer tells whether another session follows
         self._later("CONNECT", "idle_interval")
 
     def on_failure(self, reason: str, socket: TcpSocket) -> Any:
@@ -66,6 +69,7 @@ class _SessionClient(TimedTcpClient):
         self._awaited += reply_length
         self._asked_at = self.now
         self.socket.write(Request(reply_length), length, False)
+        self.socket.flow_share.note_intent(UNFINISHED)
 
     def _send(self) -> None:
         raise NotImplementedError

@@ -16,6 +16,7 @@ from tickwire.net.tcp.apps.base import (
     size_param,
 )
 from tickwire.net.tcp.socket import MAX_WRITE, TcpSocket
+from tickwire.stats.flow import FINISHED, UNFINISHED, UNKNOWN
 
 _SCRIPT_STEP: Final = re.compile(r"\s*((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s+(\d{1,16})\s*")
 _MODES: Final = ("bytecount", "object", "bytestream")
@@ -73,6 +74,8 @@ class TcpFlowApp(TimedTcpClient):
             self._call()
             self.socket.write(None, draw_count(self, "flow_size", 1), False)
             self.socket.close()
+            is_last = self._flows == self.flow_count  # or else the timer tells
+            self.socket.flow_share.note_intent(FINISHED if is_last else UNKNOWN)
             self._later("CONNECT", "flow_interval")
 
 
@@ -124,6 +127,8 @@ class TcpSessionApp(TcpClient):
         elif kind == "SEND":
             self._write(self._writes[self._done][1])
             self._done += 1
+            is_last = self._done == len(self._writes)
+            self.socket.flow_share.note_intent(FINISHED if is_last else UNFINISHED)
             self._schedule_next()
         else:
             self.socket.close()
