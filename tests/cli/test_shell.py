@@ -81,6 +81,16 @@ def test_brackets_in_names_are_literal():
     ]
 
 
+def test_a_call_at_the_top_passes_over_what_it_cannot_affect():
+    net = tw.Network()
+    host = net.add("host", tw.WirelessHost())
+    commands = Session(net, {}).commands
+    with pytest.raises(tw.InputError, match="stop has no effect on radioMedium"):
+        commands.stop("radioMedium")
+    commands.stop()
+    assert "stopped" in host.info()
+
+
 def test_looking_around(do):
     assert do("cd box", "pwd", "ls n0", "cat n1/in", "cat n0") == [
         "/box",

@@ -101,3 +101,18 @@ def test_a_wireless_host_shuts_down_with_its_connections_open(mac):
     b.add(tw.TcpSinkApp())
     net.at(0.05, a.shutdown)
     assert net.run(until=0.1).ledger.balanced
+
+
+def test_a_reset_drops_the_frames_on_an_inner_cable():
+    net = tw.Network(seed=1)
+    site = net.add("site", tw.Component())
+    client, server = (site.add_part(name, tw.Host()) for name in ("client", "server"))
+    net.link(client, server, rate=math.inf, delay=0.5)
+    client.add(sender(dest_addresses="site.server"))
+    sink = server.add(Sink())
+    net.run(until=1.25)
+    site.reset()
+    site.startup()
+    results = net.run(until=1.9)
+    assert results.drops["reason", "count"].rows() == [("component reset", 1)]
+    assert sink.times == [1.75] and results.ledger.balanced

@@ -31,6 +31,11 @@ def test_a_script_changes_one_direction_or_both(project):
     assert settings == [(0.005, 1e-9), (0.001, 1e-9)]
 
 
+def test_a_datarate_of_zero_takes_no_time_as_in_inet(project):
+    net = project.build(project.script(change(0.5, "datarate", "0bps")))
+    assert project.times(net) == project.arrivals(*range(1, 10), trip=0.001)
+
+
 def test_a_reconnected_link_has_the_new_channel(project):
     ends = "src-module='a' src-gate='pppg[0]'"
     commands = (

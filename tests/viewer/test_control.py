@@ -222,6 +222,15 @@ def test_a_cut_wire_carries_nothing(models, watch):
     assert (tab["links"][0]["cut"], tab["ended"]) == (True, "no events left")
 
 
+def test_a_repair_by_hand_is_refused_while_churn_keeps_the_link_cut(watch):
+    net = line_with_flow()
+    tw.Faults().churn([("client", "router")], time_to_fail="1us", time_to_repair="9d").apply(net)
+    tab = watch(net)
+    tab.run_to("1")
+    tab.send("repair", target=tab["links"][0]["id"])
+    assert tab["links"][0]["cut"] and "stays cut because of the churn" in str(tab.notices)
+
+
 NODES = st.sampled_from([f"node[{id}]" for id in range(5)])
 PLACES = {"x": st.floats(0, 300), "y": st.floats(0, 300)}
 EDITS = st.one_of(

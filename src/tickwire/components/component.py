@@ -336,6 +336,9 @@ class Component(Model):
     def _go_down(self, orderly: bool) -> None:
         pass
 
+    def _clear_inner_link(self, family: set[Component]) -> None:
+        pass
+
     def _review_pause(self) -> None:
         pass
 

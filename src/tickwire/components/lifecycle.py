@@ -189,6 +189,7 @@ def reset(top: Component) -> None:
     family = set(started)
     clear_inner_wires(world, wires_of(started), family)
     for member in started:
+        member._clear_inner_link(family)
         world.beginnings.wind_back(member, family)
     world.is_resetting = True
     try:

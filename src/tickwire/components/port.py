@@ -5,7 +5,7 @@ Left out: a wire has no errors and no limit to what waits for it. Put a componen
 
 from collections.abc import Callable
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tickwire.components.component import Component
     from tickwire.components.world import World
 
+RESET_REASON: Final = "component reset"
 Listener = Callable[["Port", str, Any], object]
 
 
@@ -240,7 +241,7 @@ def clear_inner_wires(world: World, wires: list[Wire], family: set[Component]) -
             continue
         if event.lane.source.owner in family and event.target.owner in family:
             event.cancel()
-            world.ledger.count_drop(event.target.owner._scope.path, "component reset")
+            world.ledger.count_drop(event.target.owner._scope.path, RESET_REASON)
     for wire in wires:
         if all(port.owner in family for port in wire.ports):
             wire.free()

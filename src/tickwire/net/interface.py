@@ -8,6 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.component import Component
 from tickwire.components.impairments import LOSS_REASON, LOST
 from tickwire.components.param import Param
+from tickwire.components.port import RESET_REASON
 from tickwire.components.self_message import SelfMessage, TimerDriven
 from tickwire.components.stage import Stage
 from tickwire.components.world import World
@@ -191,6 +192,16 @@ class Interface(TimerDriven):
     def _peers(self) -> list[Interface]:
         """Return the interfaces that its frames reach directly."""
         return [] if self.channel is None else [self.channel.receiver]
+
+    def _clear_inner_link(self, family: set[Component]) -> None:
+        """Drop the frames that are on their way to another member of a family that is reset."""
+        channel = self.channel
+        if channel is not None and channel.receiver in family:
+            for event in list(self._scheduler.heap.pending()):
+                if event.scope is channel.transit and isinstance(event, Packet):
+                    event.cancel()
+                    event.drop(channel.receiver, RESET_REASON)
+            channel.transit.latest = None
 
     def _review_pause(self) -> None:
         was_paused, channel = self._is_paused, self.channel

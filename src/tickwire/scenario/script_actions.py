@@ -1,5 +1,6 @@
 """What a script can do besides the usual steps of a fault schedule."""
 
+import math
 from typing import Any
 
 from tickwire.net.internet import Internet
@@ -34,7 +35,7 @@ def set_wire(sim: Simulation, start: list[str], end: list[str], keywords: dict[s
     target = sim[end[0]].port(end[1]) if end else None
     for wire in [wire for wire in source._wires if source in wire.senders]:
         if target in wire.receivers:
-            wire.change(**keywords)
+            wire.change(**keywords | {"rate": keywords["rate"] or math.inf})
             return
         wire.remove()
     if target:

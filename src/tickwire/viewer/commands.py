@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tickwire.components.causes import BATTERY, SCRIPT
-from tickwire.components.lifecycle import check_affects
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.signatures import signature_of
 from tickwire.simulation.faults import aim
@@ -162,7 +161,6 @@ def _steer(verb: str) -> None:
             raise InputError(f"{verb} does not apply to {target} now")
         sim = session.run.sim
         if target in sim:
-            check_affects(sim[target], verb)
             if verb == "startup":
                 _check_only_steps(target, "down", sim.world.down_causes.of(sim[target]))
             session.run.take(f"{verb}_node" if verb in ("select", "remove") else verb, target)

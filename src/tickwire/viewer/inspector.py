@@ -8,6 +8,7 @@ from typing import Any
 
 from tickwire.components.calls import family_of
 from tickwire.components.component import Component
+from tickwire.components.lifecycle import is_immune
 from tickwire.components.model import Model
 from tickwire.components.self_message import SelfMessage
 from tickwire.components.state import fields_of
@@ -42,6 +43,7 @@ def selection(run: Run, scene: Scene, selected: str) -> dict[str, Any] | None:
     component, edge = run.world.components.get(selected), scene.edges.get(selected)
     if component is not None:
         verbs = ["crash", "shutdown"] if component._is_up else ["startup"]
+        verbs = [] if is_immune(component, "crash") else verbs
         verbs += ["select", "remove"] if topologies.is_node(component) else []
     elif edge is not None:
         verbs = ["repair" if scene.is_cut(edge) else "cut"]

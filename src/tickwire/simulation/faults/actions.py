@@ -35,7 +35,7 @@ ACTIONS: dict[str, Action] = {}
 def action[F: Callable[..., None]](
     story: str, check: Callable[..., object] | None = None
 ) -> Callable[[F], F]:
-    def register[F: Callable[..., None]](function: F) -> F:
+    def register(function: F) -> F:
         ACTIONS[function.__name__] = Action(function, story, check)
         return function
 
@@ -212,7 +212,7 @@ def _repair(sim: Simulation, a: str, b: str, cause: str) -> None:
 
 
 def _cables(sim: Simulation, a: str, b: str) -> list[Any]:
-    one, other = sim[a], sim[b]
+    one, other = aim.smaller_first(sim[a], sim[b])
     try:
         return list(one.links_to(other)) if hasattr(one, "links_to") else []
     except InputError:  # a wire may join them still

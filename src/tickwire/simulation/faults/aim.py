@@ -57,11 +57,17 @@ def are_joined(world: World, a: str, b: str, apart_from: Sequence[Any] = ()) -> 
 
     The cables in `apart_from` do not count.
     """
-    far = set(family_of(world.find(b))) - {end for link in apart_from for end in (link.a, link.b)}
-    members = family_of(world.find(a))
-    if any(post.can_link(one, other) for post in world.posts for one in members for other in far):
+    one, other = smaller_first(world.find(a), world.find(b))
+    if any(post.can_link(one, other) for post in world.posts):
         return True
-    return any(peer in far for member in members for peer in _peers(member))
+    left_out = {end for link in apart_from for end in (link.a, link.b)}
+    peers = (peer for member in family_of(one) for peer in _peers(member))
+    return any(peer not in left_out and _is_within(peer, other) for peer in peers)
+
+
+def smaller_first(a: Component, b: Component) -> list[Component]:
+    """Order the ends of a link so that a search from the first does not cover a whole hub."""
+    return sorted((a, b), key=lambda end: len(end._parts or ()) + len(end._ports or ()))
 
 
 def is_crossed(world: World, side: Sequence[str]) -> bool:
@@ -70,6 +76,12 @@ def is_crossed(world: World, side: Sequence[str]) -> bool:
     if any(post.can_leave(inside) for post in world.posts):
         return True
     return any(peer not in inside for member in inside for peer in _peers(member))
+
+
+def _is_within(component: Component | None, top: Component) -> bool:
+    while component is not None and component is not top:
+        component = component.owner
+    return component is top
 
 
 def _peers(component: Component) -> Iterator[Component]:
