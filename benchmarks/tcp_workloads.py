@@ -28,7 +28,7 @@ def dumbbell(pairs, loss=0.0, warmup=0, **settings):
         for router, host, delay in (left, sender, 0.001 + 130e-6 * index), (right, receiver, 0.001):
             queue = tw.DropTailQueue(packet_capacity=10_000)
             net.link(router, host, rate="100Mbps", delay=delay, queue=queue)
-            host.tcp.change(nagle_enabled=False, **settings)  # as in ns-3
+            host.tcp.change(nagle_enabled=False, quick_acks=0, **settings)  # as in ns-3
         receiver.add(tw.TcpSinkApp())
     return net
 
