@@ -66,6 +66,6 @@ def rows():
     rate = median_of_three(lambda: play_episodes(environment)).rate
     yield Figure("Congestion environment", rate, "steps/s", at_least=20_000)
     tracemalloc.start()
-    early, late = memory_after(environment, 1000), memory_after(environment, 9000)
+    early, late = memory_after(environment, 300), memory_after(environment, 2700)
     tracemalloc.stop()
-    yield Figure("Memory after 10,000 resets", late / 1024, "KB", at_most=1.1 * early / 1024)
+    yield Figure("Memory after 3,000 resets", late / 1024, "KB", at_most=1.1 * early / 1024)

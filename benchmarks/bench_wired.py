@@ -56,7 +56,7 @@ def datagram_row(title, name, build, shape, *, hops, packets, target=None):
 def dctcp(k, until):
     """A delivered segment counts as twelve hops, six of them its ACK's."""
     net = tw.Network(seed=1, series=False)
-    queue = tw.RedQueue(wq=1, minth=15, maxth=15, use_ecn=True, packet_capacity=100)
+    queue = tw.EcnQueue(threshold=15, packet_capacity=100)
     hosts = net.fat_tree(k, rate="10Gbps", delay="1us", queue=queue).hosts
     for i, host in enumerate(hosts):
         host.tcp.change(congestion_control="dctcp", delayed_acks_enabled=False)
