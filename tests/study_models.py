@@ -47,6 +47,10 @@ class Dice(tw.Component):
     def throw(self):
         self.record("eyes", self.random.randint(1, self.sides))
 
+    def finish(self):
+        with Path("/", HERE, "finished").open("a") as marks:
+            marks.write("x")
+
 def build(seed, sides):
     Path("/", HERE, "started", f"{{sides}}-{{seed}}-{{os.getpid()}}-{{os.getppid()}}").touch()
     while Path("/", HERE, f"hold-{{sides}}-{{seed}}").exists():
@@ -66,6 +70,11 @@ def write_gated(folder):
 def started(folder):
     """Return the sides, seed, process and parent process of each run that has begun."""
     return [tuple(map(int, mark.name.split("-"))) for mark in (folder / "started").iterdir()]
+
+
+def finished(folder):
+    """Return a mark for each run that went to its end."""
+    return (folder / "finished").read_text()
 
 
 def wait_for(condition, seconds=120):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import REFERENCE, ROOT, child_environment, tickwire
+from support import REFERENCE, ROOT, child_environment, python, tickwire
 
 import tickwire as tw
 
@@ -194,3 +194,79 @@ def test_like_components_share_a_row(tmp_path):
     done = tickwire("run", ROOT / "examples" / "rounds" / "ring_election.py", cwd=tmp_path)
     assert "(mean of 12, from" in done.stdout
     assert "node[3]" not in done.stdout
+
+
+FLAG = """
+import tickwire as tw
+
+def build(seed, red=False, others=()):
+    sim = tw.Simulation(seed)
+    sim.add("c", tw.Component()).record_scalar("flags", sum(map(bool, [red, *others])))
+    return sim
+"""
+
+
+def test_true_and_false_are_booleans_and_other_words_are_no_flags(tmp_path):
+    (tmp_path / "m.py").write_text(FLAG)
+    arguments = ["run", "m.py", "--set", "others=[false,TRUE]", "-j", "1", "--vary"]
+    assert tickwire(*arguments, "red=true,false", cwd=tmp_path).returncode == 0
+    table = tw.read_results(tmp_path / "results").table
+    assert table.select("red", "flags").rows() == [(False, 1), (True, 2)]
+    done = tickwire(*arguments, "red=on,off", cwd=tmp_path)
+    assert (done.returncode, "red is true or false, not on" in done.stderr) == (2, True)
+
+
+BUSY = """
+import tickwire as tw
+
+class Busy(tw.Component):
+    def on_start(self):
+        self.every(1, self.note)
+
+    def note(self):
+        for _ in range(700):
+            self.record("x", self.random.random())
+
+def build(seed):
+    net = tw.Network(seed)
+    net.link(net.host("a"), net.host("b"), rate="1Mbps")
+    net.sim.add("busy", Busy())
+    return net
+
+def always(net):
+    return False
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "room"),
+    [
+        ("run m.py --until 100", 20_000),  # in mid-run
+        ("run m.py --until 1", 5000),
+        ("run m.py --until 0.5", 100),
+        ("run m.py --until 0.5 --format csv", 100),
+        ("run m.py --until 0.5 --format omnetpp", 10),
+        ("run m.py --until 5 --repeats 2 -j 1", 20_000),
+        ("run m.py --until 0.5 --repeats 2 -j 1", 10),
+        ("search m.py --until 1", 10),
+        ("view m.py --until 0.5 --export m.html", 1000),
+        ("plot m.py -o m.svg", 100),
+    ],
+)
+def test_a_full_disk_is_status_2_with_a_message(tmp_path, command, room):
+    (tmp_path / "m.py").write_text(BUSY)
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    script = f"import matplotlib.font_manager; {limit}; from tickwire.cli import main; main()"
+    done = python("-c", script, *command.split(), cwd=tmp_path, PYTHONDONTWRITEBYTECODE="1")
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
+    assert "cannot write" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["run omnetpp.ini", "check omnetpp.ini"])
+def test_output_that_goes_to_a_full_disk_is_status_2(folder, command):
+    script = "import os; os.dup2(os.open('/dev/full', os.O_WRONLY), 1); import tickwire.__main__"
+    done = python("-c", script, *command.split(), cwd=folder)
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (
+        2,
+        "error: cannot write the output: No space left on device. Make room",
+    )

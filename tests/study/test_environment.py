@@ -1,3 +1,4 @@
+import random
 import runpy
 
 import gymnasium
@@ -35,12 +36,12 @@ def build(seed, asks=False):
     return sim
 
 
-def shop(**options):
+def shop(reward=lambda sim: sim["shop"].takings, **options):
     return tw.Environment(
         build,
         observe=lambda sim: np.array([sim["shop"].customers, sim["shop"].takings], np.float32),
         act=lambda sim, price: setattr(sim["shop"], "price", int(price)),
-        reward=lambda sim: sim["shop"].takings,
+        reward=reward,
         observation_space=gymnasium.spaces.Box(0, 100, (2,)),
         action_space=gymnasium.spaces.Discrete(2),
         **{"until": 6.5, **options},
@@ -89,11 +90,25 @@ def test_stepping_changes_nothing_in_the_run_and_the_seed_decides_it():
 
 @pytest.mark.parametrize("processes", [False, True])
 def test_vector_environments_step_as_single_ones_with_successive_seeds(processes):
-    vector = shop(every=1).vector(2, processes=processes)
+    environment = shop(every=1)
+    environment.reset(seed=3)  # an episode under way, whose task cannot be pickled
+    vector = environment.vector(2, processes=processes)
     vector.reset(seed=10)
     rewards = vector.step(np.array([1, 1]))[1]
     vector.close()
     assert list(rewards) == [episode(shop(every=1), seed)[0][1] for seed in (10, 11)]
+
+
+def test_an_episode_has_global_generators_of_its_own_and_leaves_the_agents_alone():
+    environment = shop(every=1, reward=lambda sim: random.random() + np.random.random())
+    random.seed(99)
+    np.random.seed(99)
+    for seed in (4, 5):
+        python, numpy = random.Random(seed), np.random.RandomState(seed)
+        rewards = [step[1] for step in episode(environment, seed)]
+        assert rewards == [python.random() + numpy.random() for _ in range(7)]
+    assert random.random() == random.Random(99).random()
+    assert np.random.random() == np.random.RandomState(99).random()
 
 
 def test_a_q_learner_beats_a_random_policy_at_congestion_control():

@@ -11,7 +11,7 @@ import subprocess
 import polars as pl
 import psutil
 import pytest
-from study_models import background, started, wait_for, write_gated
+from study_models import background, finished, started, wait_for, write_gated
 from support import REFERENCE, ROOT, python, tickwire
 
 import tickwire as tw
@@ -61,7 +61,7 @@ def test_a_killed_command_continues_with_what_is_missing(folder, undisturbed, ho
     wait_for(lambda: is_gone(worker))
     (folder / "hold-6-1").unlink()
     assert "3 were there already" in tickwire(*DICE, "-j", "1").stdout
-    assert len(started(folder)) == 4 + 3
+    assert len(finished(folder)) == 6 + 1  # a stored one is made again
     assert_same(folder, undisturbed)
 
 
@@ -98,17 +98,17 @@ def sweep_dice(sides=(4, 6), **options):
 def test_more_points_and_repeats_make_only_the_new_runs(folder, undisturbed):
     assert len(sweep_dice([6], repeats=2)) == 2
     sweep_dice()
-    assert len(started(folder)) == 6
+    assert len(finished(folder)) == 6 + 1  # a stored one is made again
     assert_same(folder, undisturbed)
     assert len(sweep_dice([4], repeats=1)) == 1
     sweep_dice(overwrite=True)
-    assert len(started(folder)) == 12
+    assert len(finished(folder)) == 7 + 1 + 6
 
 
 def test_a_run_whose_file_is_cut_short_is_made_again(folder, undisturbed):
     os.truncate(sweep_dice().folder / "series" / "dice-sides=4#2.parquet", 10)
     sweep_dice()
-    assert len(started(folder)) == 7
+    assert len(finished(folder)) == 6 + 1 + 1
     assert_same(folder, undisturbed)
 
 
@@ -118,7 +118,7 @@ def test_a_changed_model_starts_afresh_and_the_old_runs_return_with_the_old_mode
     old = sweep_dice()
     model.write_text("# A comment changes nothing.\n\ndef unused(): pass\n" + original)
     sweep_dice()
-    assert len(started(folder)) == 6
+    assert len(finished(folder)) == 6 + 1
     model.write_text(original.replace("randint(1, self.sides)", "randint(100, 101)"))
     with pytest.warns(UserWarning, match=r"the model's code.*dice.study.earlier-1"):
         sweep_dice([4])
@@ -127,7 +127,7 @@ def test_a_changed_model_starts_afresh_and_the_old_runs_return_with_the_old_mode
     model.write_text(original)
     with pytest.warns(UserWarning, match="earlier-2"):
         assert sweep_dice().table.equals(old.table)
-    assert len(started(folder)) == 9
+    assert len(finished(folder)) == 7 + 3 + 1
 
 
 @pytest.mark.parametrize(("change", "words"), [({"until": 21}, "limit"), ({"seed": 1}, "seed")])

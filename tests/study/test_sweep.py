@@ -1,7 +1,6 @@
 import functools
 import importlib
 import os
-import random
 import threading
 from dataclasses import dataclass
 
@@ -83,15 +82,23 @@ def halved(value):
     return value / 2
 
 
-def test_a_run_leaves_nothing_behind_for_the_next():
+def test_a_run_leaves_nothing_behind_for_the_next(tmp_path, monkeypatch):
+    (tmp_path / "inner").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def measure(*_):
+        return {"calls": len(CALLS), "made": MM1.made, "marks": len(os.environ["CALLS"])}
+
     def build(seed):
         CALLS.append(seed)
         MM1.made = getattr(MM1, "made", 0) + 1
+        os.environ["CALLS"] = os.environ.get("CALLS", "") + "x"
+        os.chdir("inner")
         print("a model may print")
         return mm1(seed, halved(Settings(0.5).twice))
 
-    study = tw.sweep(build, repeats=3, until=1, jobs=1, measure=lambda *_: {"calls": len(CALLS)})
-    assert (study.values("calls"), CALLS) == ([1, 1, 1], [])
+    study = tw.sweep(build, repeats=3, until=1, jobs=1, measure=measure)
+    assert (study.table.select("calls", "made", "marks").rows(), CALLS) == ([(1, 1, 1)] * 3, [])
 
 
 def fragile(seed, kind):
@@ -246,15 +253,6 @@ def test_a_topologys_totals_are_columns_and_are_not_counted_twice():
     assert study.values("messages:received") == [2 * 3 * 4, 2 * 3 * 7]
     assert study.values("sum(messages:received)") == study.values("messages:received")
     assert "messages:sent" in str(study)
-
-
-def test_the_seed_decides_what_the_global_generators_draw():
-    def measure(sim, results):
-        return {"python": random.random(), "numpy": np.random.random()}
-
-    study = tw.sweep(mm1, repeats=2, until=1, measure=measure, jobs=1)
-    assert study.values("python") == [random.Random(seed).random() for seed in (0, 1)]
-    assert study.values("numpy") == [np.random.RandomState(seed).random() for seed in (0, 1)]
 
 
 def test_a_forgotten_seed_and_a_warm_up_that_never_ends_are_pointed_out():

@@ -4,12 +4,11 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
-from tickwire.kernel.errors import InputError
-from tickwire.study.failures import describe
+from tickwire.study.failures import describe, is_refusal
 
 
 def say(text: object) -> None:
@@ -21,13 +20,24 @@ def exit_statuses() -> Iterator[None]:
     warnings.showwarning = lambda message, *_, **__: say(f"note: {message}")
     try:
         yield
+        sys.stdout.flush()
     except KeyboardInterrupt:
         raise typer.Exit(130) from None
     except BrokenPipeError:  # as in `tickwire run --trace | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         raise typer.Exit(141) from None
     except typer.Exit:
         raise
     except Exception as error:
-        say(describe(error))
-        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+        with suppress(OSError):  # the message may go to the full disk too
+            say(describe(error))
+        raise typer.Exit(2 if is_refusal(error) else 1) from None
+
+
+def _discard_output() -> None:
+    """Or Python would try to write it again as it exits, and change the status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -81,6 +81,16 @@ def checked(text: str, place: Place, comment: str = "") -> str:
 
 
 @contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Refuse with the cause if what is inside cannot write this file or folder."""
+    try:
+        yield
+    except OSError as error:
+        cause = f"cannot write results here: {error.strerror or error}"
+        raise InputError(cause, Place(str(path)), "Make room, or choose another place") from None
+
+
+@contextmanager
 def _opened(path: Path, asked_at: Place | None, may_be_pipe: bool) -> Iterator[Any]:
     try:
         if path.exists() and not (path.is_file() or (may_be_pipe and path.is_fifo())):

@@ -3,12 +3,11 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.errors import InputError
 from tickwire.kernel.names import numbered
 from tickwire.results import omnetpp, tables
 
@@ -28,16 +27,6 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w#=,+.-]|^\.|\.$", "_", name)
 
 
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = f"cannot write results here: {error.strerror or error}"
-        hint = "Make room, or choose another folder with -o"
-        raise InputError(cause, Place(str(folder)), hint) from None
-
-
 def save(
     results: Results,
     folder: Path,
@@ -48,10 +37,10 @@ def save(
     variables: Mapping[str, str],
 ) -> list[Path]:
     check_format(format)
-    folder.mkdir(parents=True, exist_ok=True)
     name = file_name(name)
     suffixes = [".sca", ".vec"] if format == "omnetpp" else [""]
-    if overwrite:
+    folder.mkdir(parents=True, exist_ok=True)
+    if overwrite and (format == "omnetpp" or tables.can_replace(folder / name, format)):
         staging = Path(tempfile.mkdtemp(prefix=f".{name}.", suffix=".partial", dir=folder))
     else:
         name, staging = _reserve(folder, name, suffixes)
@@ -84,9 +73,8 @@ def _publish(draft: Path, target: Path) -> Path:
     if not (draft.is_dir() and target.is_dir()):
         return draft.replace(target)
     # File by file, so that whatever else the user keeps in that folder stays.
-    for earlier in tables.FILES:
+    for earlier in tables.files_in(target):
         (target / earlier).unlink(missing_ok=True)
-    for file in tables.FILES[::-1]:
-        if (draft / file).exists():
-            (draft / file).replace(target / file)
+    for file in tables.files_in(draft)[::-1]:
+        (draft / file).replace(target / file)
     return target

@@ -5,7 +5,7 @@ only grow, and a run's line is written last, so a run is there whole or not at a
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from tickwire.results.results import Results
 from tickwire.results.series import SavedSeries
 
 DESCRIPTION, RUNS, DETAILS = "study.json", "runs.jsonl", "details.jsonl"
+OWN_FILES = (RUNS, DETAILS, DESCRIPTION)
 FAILURES = "failures.json"
 EARLIER = ".earlier-"  # after a study's name, and before a number, once its model has changed
 
@@ -47,16 +48,21 @@ def lines_of(folder: Path) -> Iterator[dict[str, Any]]:
                 continue
 
 
-def failures_of(folder: Path) -> list[Failure]:
-    if not (folder / FAILURES).exists():
-        return []
-    return [Failure(**entry) for entry in stored.read_description(folder / FAILURES)["failures"]]
+def failures_of(folder: Path, description: Mapping[str, Any]) -> list[Failure]:
+    # The file has a number if a user's own has its name.
+    names = [name for name in description.get("written", [FAILURES]) if name.startswith("failures")]
+    files = [folder / name for name in names if (folder / name).exists()]
+    return [Failure(**it) for file in files for it in stored.read_description(file)["failures"]]
+
+
+def is_omnetpp(file: str) -> bool:
+    return file.endswith(omnetpp_reader.SUFFIXES)
 
 
 def path_of(folder: Path, file: str) -> Path:
     """Return where a run's file belongs. OMNeT++'s tools look for theirs beside the study."""
-    if file.endswith(omnetpp_reader.SUFFIXES):
-        return folder.parent / file
+    if is_omnetpp(file):  # they are inside it while it is set aside
+        return folder / file if (folder / file).exists() else folder.parent / file
     return folder / ("captures" if file.endswith(".pcapng") else "series") / file
 
 
@@ -78,7 +84,7 @@ def _load(folder: Path, study_id: str, line: dict[str, Any], owner: object) -> R
     folder, details = _details(folder, study_id, line)
     series = SavedSeries(None)
     for file in line["files"]:
-        path = folder / file if (folder / file).exists() else path_of(folder, file)
+        path = path_of(folder, file)
         if path.suffix in (".parquet", ".csv", ".vec"):
             series = SavedSeries(partial(_open_series, path, details["series_units"], owner))
     return stored.assemble(line | details, details["tables"], series)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from tickwire.results.files import writing_to
+from tickwire.kernel.files import writing_to
 from tickwire.results.journal import DESCRIPTION
 from tickwire.results.report import failure_text, report, study_report
 from tickwire.results.results import Results

@@ -35,7 +35,7 @@ def _study(folder: Path) -> StudyResults:
     description = read_description(folder / journal.DESCRIPTION, "id", "name")
     lines = {line["name"]: line for line in journal.lines_of(folder)}
     runs = [journal.stored_run(folder, description["id"], line, None) for line in lines.values()]
-    return StudyResults(description["name"], runs, journal.failures_of(folder), folder)
+    return StudyResults(description["name"], runs, journal.failures_of(folder, description), folder)
 
 
 def _collection(folder: Path) -> StudyResults:

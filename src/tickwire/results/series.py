@@ -4,11 +4,13 @@ import io
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from tickwire.kernel.files import writing_to
 from tickwire.results.frames import SERIES_SCHEMA, lazy
 from tickwire.stats.recorder import Chunk, Label, Recorder
 
@@ -19,24 +21,30 @@ if TYPE_CHECKING:
 class SeriesStore:
     """Chunks of rows, only ever added to. A copy of it is in memory and shares no file."""
 
+    _folder = Path()
+
     def __init__(self) -> None:
         self._file: IO[bytes] = io.BytesIO()
         self._column_sizes: list[int] = []
 
     def add(self, chunk: Chunk) -> None:
         if chunk.series:
-            self._file.seek(0, io.SEEK_END)
-            self._file.writelines(chunk)
+            with writing_to(self._folder):
+                self._file.seek(0, io.SEEK_END)
+                self._file.writelines(chunk)
+                self._file.flush()
             self._column_sizes.append(len(chunk.series))
 
     def move_to_disk(self, folder: Path) -> None:
         if isinstance(self._file, io.BytesIO):
-            folder.mkdir(parents=True, exist_ok=True)
-            # It has no name, so not even a killed process leaves it behind.
-            file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-            weakref.finalize(self, file.close)
-            file.write(self._file.getvalue())
-            self._file = file
+            with writing_to(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                # It has no name, so not even a killed process leaves it behind.
+                file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+                weakref.finalize(self, _discard, file)
+                file.write(self._file.getvalue())
+                file.flush()
+            self._file, self._folder = file, folder
 
     def view(self, recorder: Recorder) -> SeriesView:
         labels, per_second = list(recorder.series), recorder.scheduler.scale.per_second
@@ -154,6 +162,11 @@ class SavedSeries:
 
 def unit_of(units: dict[str, str], component: str, name: str) -> str:
     return units.get(f"{component} {name}", units.get(name, ""))
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # what a full disk did not take is still in its buffer
+        file.close()
 
 
 def _column(raw: bytes, kind: type[pl.DataType]) -> pl.Series:

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 FORMATS = ("parquet", "csv")
 DESCRIPTION = "run.json"
-# run.json vouches for the others: it is the first to go and the last to come.
-FILES = (DESCRIPTION, *(f"{table}.{kind}" for table in (*SCHEMAS, "series") for kind in FORMATS))
 # A leading apostrophe keeps a spreadsheet from taking a name for a formula.
 _LIKE_A_FORMULA = r"'*[=+\-@\t\r]"
 
@@ -47,6 +45,24 @@ def write(
         **stored.extras_of(results),
     }
     (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
+
+
+def files_in(folder: Path) -> list[str]:
+    """Return the files that a run saved in `folder`. The first, run.json, vouches for the rest."""
+    try:
+        return _files(stored.read_description(folder / DESCRIPTION, "format")["format"])
+    except InputError:
+        return []
+
+
+def can_replace(folder: Path, format: str) -> bool:
+    """Tell whether a run saved in `folder` would replace nothing but an earlier run's files."""
+    others = set(_files(format)).difference(files_in(folder))
+    return not folder.is_file() and not any((folder / name).exists() for name in others)
+
+
+def _files(format: str) -> list[str]:
+    return [DESCRIPTION, *(f"{table}.{format}" for table in (*SCHEMAS, "series"))]
 
 
 def read(folder: Path) -> stored.StoredRun:

@@ -4,12 +4,14 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
 
 from tickwire.kernel.collector import collector_paused
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.global_generators import GlobalGenerators
 from tickwire.kernel.time import TimeScale
 from tickwire.net.network import Network
 from tickwire.scenario.bindings import Binder
@@ -67,7 +69,7 @@ class Scenario:
         self._check_runnable()
         self.study = Study(entries)
         self.unrolled = self.study.unroll(self.options)
-        self._libraries: dict[tuple[tuple[Path, ...], str], Library] = {}
+        self._types: dict[tuple[tuple[Path, ...], str], tuple[NedFiles, AllTypes]] = {}
 
     def runs(self, filter: str | None = None) -> list[Run]:
         """Return all runs, or those that fit a list ("0,3..5") or a condition ("$size > 100")."""
@@ -81,15 +83,15 @@ class Scenario:
             raise InputError(f"no run of {self.config} fits {filter}", _RUN_FILTER, "Loosen it")
         return chosen
 
-    def library(self, ned_path: tuple[Path, ...], network: str) -> Library:
-        if (ned_path, network) not in self._libraries:
+    def types(self, ned_path: tuple[Path, ...], network: str) -> tuple[NedFiles, AllTypes]:
+        """Return the NED files and the built-in types, which all runs share."""
+        if (ned_path, network) not in self._types:
             old, folder = AllTypes(is_old=True), self.ini.path.parent
             files = NedFiles(folder, list(ned_path), old.owns)
             used = files.types_under(network, {*old.names(), *TYPE_NAMES})
             types = old if is_inet3(used, (e.key for e in self.parameter_lines)) else AllTypes()
-            classes = PythonClasses([folder, *ned_path, *project_folders(folder)], self.modules)
-            self._libraries[ned_path, network] = Library(files, classes, types)
-        return self._libraries[ned_path, network]
+            self._types[ned_path, network] = files, types
+        return self._types[ned_path, network]
 
     def other_configs(self) -> str:
         """Return a hint to choose another config, if there are any."""
@@ -208,9 +210,9 @@ class Run:
         problems = tree.problems
         for error in scenario.option_review.refusals:
             problems.add(error)
-        with problems:
+        with problems, ExitStack() as building:
             network = self.all_variables["network"]
-            elaborator = Elaborator(scenario.library(self._ned_path(), network), tree)
+            elaborator = Elaborator(self._library(net, building), tree)
             reader = Reader(elaborator, net.sim)
             root = elaborator.network(network, scenario.options["network"].place)
             builder = Builder(elaborator, reader, root, net)
@@ -226,6 +228,18 @@ class Run:
         if idle := [*scenario.option_review.idle, *watchers]:
             self.notes.append(f"accepted, since they cannot change a result: {', '.join(idle)}")
         return net
+
+    def _library(self, net: Network, building: ExitStack) -> Library:
+        generators = GlobalGenerators.of_run(net.sim.seed)
+
+        def seed_generators() -> None:  # only users' classes need them, and NumPy loads slowly
+            net.sim.global_generators = building.enter_context(generators)
+
+        folder, ned_path = self.scenario.ini.path.parent, self._ned_path()
+        folders = [folder, *ned_path, *project_folders(folder)]
+        classes = PythonClasses(folders, self.scenario.modules, net.sim.seed, seed_generators)
+        files, types = self.scenario.types(ned_path, self.all_variables["network"])
+        return Library(files, classes, types)
 
     def _empty_network(self, seed: int) -> Network:
         scale = self._time_scale()

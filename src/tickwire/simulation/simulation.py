@@ -6,7 +6,7 @@ import operator
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -70,6 +70,8 @@ class Simulation:
         self.check_ownership, self.resettable = check_ownership, resettable
         self.fronts: list[Any] = []
         """The networks and topologies that use it."""
+        self.global_generators: AbstractContextManager[object] = nullcontext()
+        """Gives `random` and `numpy.random` this run's state, if tickwire had the model built."""
         self._origin: Origin | None = None
         self._initial_extent: tuple[int, int] | None = None
         self.places: dict[str, dict[str, Place]] = {}
@@ -366,7 +368,7 @@ class Simulation:
             self._scheduler.is_halted = True
 
         try:
-            with forgotten_awaits_go_to(halt), collecting_rarely():
+            with forgotten_awaits_go_to(halt), collecting_rarely(), self.global_generators:
                 yield
             if forgotten:
                 raise forgotten[0]

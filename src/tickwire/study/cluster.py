@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tickwire.kernel.errors import InputError, Place
-from tickwire.results.files import writing_to
+from tickwire.kernel.files import writing_to
 from tickwire.study.packing import mirrored
 from tickwire.study.task import Outcome, Task
 from tickwire.study.worker import Setup
@@ -58,9 +58,9 @@ class Cluster:
         for future in finished:
             task, parcel = self._running.pop(future)
             outcome = self._fetch(future, task)
-            if outcome.line is None and parcel is self._parcel:
+            if outcome.error and parcel is self._parcel:
                 self._pack(task)
-            if outcome.line is None and parcel is not self._parcel:  # it may have lacked a file
+            if outcome.error and parcel is not self._parcel:  # it may have lacked a file
                 finished.update(self._submit([task]))
             else:
                 yield outcome

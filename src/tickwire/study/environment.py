@@ -9,6 +9,7 @@ from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
 from tickwire.simulation.simulation import Simulation, Time
 from tickwire.study.model_file import call_build, check_call, simulation_of
+from tickwire.study.packing import pack, unpack
 
 try:
     import gymnasium
@@ -77,11 +78,16 @@ class Environment(gymnasium.Env[Any, Any]):
         elif not sim.is_paused and self._run_to_decision() not in _AT_DECISION:
             raise InputError("the model ended before its first decision")
         self._is_over = False
-        return self._observe(self.model), {"seed": seed}
+        with sim.global_generators:
+            return self._observe(self.model), {"seed": seed}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._is_over:
             raise gymnasium.error.ResetNeeded("call reset() to start an episode")
+        with self._sim.global_generators:
+            return self._step(action)
+
+    def _step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         model, sim = self.model, self._sim
         self._act(model, action)
         reason = self._run_to_decision()
@@ -100,8 +106,10 @@ class Environment(gymnasium.Env[Any, Any]):
         self, count: int, *, processes: bool = False
     ) -> gymnasium.vector.VectorEnv[Any, Any, Any]:
         """Return `count` such environments that step together, each in a process if wanted."""
-        kind = gymnasium.vector.AsyncVectorEnv if processes else gymnasium.vector.SyncVectorEnv
-        return kind([partial(_unused_twin, self)] * count)
+        if not processes:
+            return gymnasium.vector.SyncVectorEnv([partial(_unused_twin, self)] * count)
+        packed = pack(_unused_twin(self))
+        return gymnasium.vector.AsyncVectorEnv([partial(unpack, packed)] * count)
 
     def _run_to_decision(self) -> str:
         sim = self._sim

@@ -1,16 +1,33 @@
 """Puts an exception into words for the user, without tickwire's own frames."""
 
+import errno
 import os
 import traceback
+import warnings
 from pathlib import Path
 
 from tickwire.kernel.errors import InputError, Place
 
 _PACKAGE = Path(__file__).parent.parent
+_PYTHON = Path(os.__file__).parent
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def warn(note: str | Warning) -> None:
+    """Warn at the user's line that started the study."""
+    warnings.warn(note, skip_file_prefixes=(str(_PACKAGE), str(_PYTHON)))
+
+
+def is_refusal(error: Exception) -> bool:
+    """Tell bad input or a full disk, whose exit status is 2, from a fault in the model."""
+    return isinstance(error, InputError) or (isinstance(error, OSError) and error.errno in _NO_ROOM)
 
 
 def describe(error: Exception) -> str:
     frames = _users_frames(error)
+    if isinstance(error, OSError) and is_refusal(error):
+        cause = f"cannot write {error.filename or 'the output'}: {error.strerror}"
+        error = InputError(cause, hint="Make room")
     if isinstance(error, InputError):
         if error.place is None and frames:
             error.place = Place(frames[-1].filename, frames[-1].lineno)
@@ -32,5 +49,5 @@ def _is_users(filename: str) -> bool:
     file = Path(filename)
     # Compiled frames name their files relative to the folder that they were built in.
     is_ours = file.is_relative_to(_PACKAGE) or file.is_relative_to("src/tickwire")
-    is_pythons = filename.startswith("<") or file.is_relative_to(Path(os.__file__).parent)
+    is_pythons = filename.startswith("<") or file.is_relative_to(_PYTHON)
     return not is_ours and not is_pythons

@@ -9,7 +9,7 @@ from typing import Any
 from tickwire.components.model import Model
 from tickwire.kernel.errors import InputError
 from tickwire.results.stored import Value
-from tickwire.study.survey import survey
+from tickwire.study.digest import survey
 
 MAX_RUNS = 1_000_000
 Points = Mapping[str, Any] | Iterable[Mapping[str, Any]]

@@ -4,7 +4,6 @@ import ast
 import importlib.util
 import inspect
 import os
-import random
 import re
 import sys
 import warnings
@@ -17,6 +16,7 @@ from typing import Any, NamedTuple
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.global_generators import GlobalGenerators
 from tickwire.kernel.signatures import signature_of
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.simulation.front import SimulationFront
@@ -117,18 +117,28 @@ class PythonFile(ModelFile):
     def __init__(self, path: Path, settings: Mapping[str, str]) -> None:
         self.path, self.settings = path, dict(settings)
         self.config, self.names = None, vars(_load_module(path))
-        self.parameters = {key: literal(text) for key, text in settings.items()}
         build = self.names.get("build")
         if not inspect.isfunction(build):
             hint = "Add `def build(seed): ...` that returns the network or simulation"
             raise InputError("there is no function build", Place(str(path)), hint)
         self.build: Callable[..., Any] = build
+        self.parameters = {key: self.value(key, text) for key, text in settings.items()}
+
+    def value(self, key: str, text: str) -> Any:
+        """Return what `text` means for a parameter of `build`."""
+        value, declared = literal(text), signature_of(self.build).parameters.get(key)
+        is_flag = declared and (
+            type(declared.default) is bool or declared.annotation in (bool, "bool")
+        )
+        if is_flag and isinstance(value, str):
+            problem = f"{key} is true or false, not {text}"
+            raise InputError(problem, _place(self.build), "Any text would count as true")
+        return value
 
     def _build(self, seed: int | None, number: int) -> Job:
         if number:
             raise InputError("-r chooses from an ini file", hint="Pass parameters with --set")
         check_call(self.build, self.parameters)
-        seed_global_generators(seed or 0)
         model = call_build(self.build, seed or 0, self.parameters)
         return Job(model, self.path.stem, {"file": str(self.path)}, self.settings, [])
 
@@ -167,10 +177,12 @@ def check_call(build: Callable[..., Any], parameters: Mapping[str, Any]) -> None
 
 
 def call_build(build: Callable[..., Any], seed: int, parameters: Mapping[str, Any]) -> Any:
-    model = build(seed, **parameters)
+    with GlobalGenerators(seed) as generators:
+        model = build(seed, **parameters)
     if not isinstance(model, SimulationFront | Simulation):
         hint = "Return the network, topology or simulation"
         raise InputError(f"build() returned {model!r}", _place(build), hint)
+    simulation_of(model).global_generators = generators
     if seed and simulation_of(model).seed != seed:
         warnings.warn(
             "the model does not have the seed that build() was given, so other seeds may all give "
@@ -178,13 +190,6 @@ def call_build(build: Callable[..., Any], seed: int, parameters: Mapping[str, An
             stacklevel=2,
         )
     return model
-
-
-def seed_global_generators(seed: int) -> None:
-    """Let the seed decide for a model that uses them too, as NetworkX's random graphs do."""
-    random.seed(seed)
-    if "numpy" in sys.modules:
-        sys.modules["numpy"].random.seed(seed % 2**32)
 
 
 def ini_settings(settings: Iterable[str] | None, ned_path: Iterable[str] | None) -> dict[str, str]:
@@ -216,9 +221,17 @@ def iteration_lines(lists: Mapping[str, str], repeats: int | None) -> list[str]:
 def literal(text: str) -> Any:
     """Return the Python value that `text` spells, or else the text, such as 10ms."""
     try:
-        return ast.literal_eval(text)
-    except ValueError, SyntaxError:
+        return ast.literal_eval(_Booleans().visit(ast.parse(text.strip(), mode="eval")))
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
         return text
+
+
+class _Booleans(ast.NodeTransformer):
+    """Reads true and false as an ini file does."""
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        word = node.id.lower()
+        return ast.Constant(word == "true") if word in ("true", "false") else node
 
 
 def typed_time(text: str) -> str:
@@ -241,7 +254,8 @@ def _load_module(file: Path) -> ModuleType:
     assert spec is not None and spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        with GlobalGenerators.of_import(0):  # it is run once, for all seeds
+            spec.loader.exec_module(module)
     except SyntaxError as error:
         raise InputError(error.msg, Place(error.filename or str(file), error.lineno)) from None
     return module

@@ -1,6 +1,7 @@
 """Pickles a model's code and data for a process that may have none of the user's files."""
 
 import functools
+import importlib
 import io
 import os
 import pickle
@@ -14,7 +15,7 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from tickwire.study.own_files import is_own, is_own_module
+from tickwire.kernel.own_code import is_own, is_own_module
 
 
 def _with_cache(function: Callable[..., Any], options: dict[str, Any]) -> Any:
@@ -50,11 +51,30 @@ REDUCERS: ChainMap[type, Callable[[Any], Any]] = ChainMap(
 )
 
 
+def global_generators() -> dict[int, str]:
+    """Return, by the id of each global generator, the module whose functions are its methods."""
+    names = [name for name in ("random", "numpy.random") if name in sys.modules]
+    return {id(_generator_of(name)): name for name in names}
+
+
+def _generator_of(module: str) -> object:
+    return importlib.import_module(module).uniform.__self__
+
+
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     dispatch_table = REDUCERS
 
-    def persistent_id(self, value: object) -> tuple[bytes, bool] | None:
-        """Set apart what names a file of the user's, such as `__file__`."""
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self._generators = global_generators()
+
+    def persistent_id(self, value: object) -> str | tuple[bytes, bool] | None:
+        """Set apart a global generator, and what names a file of the user's, such as `__file__`.
+
+        `from random import uniform` would else bring a copy of the generator that no seed reaches.
+        """
+        if id(value) in self._generators:
+            return self._generators[id(value)]
         if isinstance(value, Path) or (type(value) is str and value.startswith(os.sep)):
             name = str(value)
             # Text as short as "/" is more likely a separator.
@@ -66,7 +86,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 class _Unpacker(pickle.Unpickler):
     mirror: Path | None
 
-    def persistent_load(self, saved: tuple[bytes, bool]) -> Path | str:
+    def persistent_load(self, saved: str | tuple[bytes, bool]) -> object:
+        if isinstance(saved, str):
+            return _generator_of(saved)
         name = relocated(os.fsdecode(saved[0]), self.mirror)
         return Path(name) if saved[1] else name
 
@@ -78,11 +100,19 @@ def pack(value: object) -> bytes:
     return file.getvalue()
 
 
-def unpack(packed: bytes, mirror: Path | None) -> Any:
-    """Return a fresh copy, in which the paths that `mirror` has a copy of lead there."""
+def unpack(packed: bytes, mirror: Path | None = None, classes: list[type] | None = None) -> Any:
+    """Return a fresh copy, in which the paths that `mirror` has a copy of lead there.
+
+    `classes` gains the user's, which are not fresh: cloudpickle makes each once in a process.
+    """
     unpacker = _Unpacker(io.BytesIO(packed))
     unpacker.mirror = mirror
-    return unpacker.load()
+    value = unpacker.load()
+    if classes is not None:
+        memo: Any = unpacker.memo
+        made = (item for item in memo.copy().values() if isinstance(item, type))
+        classes += {kind for kind in made if is_own_module(kind.__module__)}
+    return value
 
 
 def mirrored(path: Path, mirror: Path) -> Path:

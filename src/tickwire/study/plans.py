@@ -2,31 +2,31 @@
 
 import hashlib
 import json
-import os
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.global_generators import GlobalGenerators
 from tickwire.kernel.random import RandomStream
 from tickwire.results.files import file_name
 from tickwire.results.stored import Value, value_of
+from tickwire.study.digest import survey
 from tickwire.study.grid import Grid, check_size
+from tickwire.study.inputs import absolute
 from tickwire.study.model_file import (
     Job,
     ScenarioFile,
     call_build,
     check_call,
     literal,
-    seed_global_generators,
     simulation_of,
 )
-from tickwire.study.survey import survey
 from tickwire.study.task import Task
 
 if TYPE_CHECKING:
@@ -51,6 +51,13 @@ class Plan(ABC):
     @abstractmethod
     def command(self, task: Task) -> str:
         """Return what a user types to repeat one run."""
+
+    def task_of(self, line: Mapping[str, Any], parts: Container[str]) -> Task | None:
+        """Return the task of a stored run that is not among `tasks`, if it can still be made.
+
+        `parts` has the names of the parts of all plans that the stored runs came from.
+        """
+        return None
 
 
 class FunctionPlan(Plan):
@@ -77,7 +84,8 @@ class FunctionPlan(Plan):
         self.name = name or self._function
         self._grid, self._repeats, self._seed = grid, repeats, seed
         self._invocation, self._ending, self._is_warm = invocation, ending, start is not None
-        streams = [] if start is None else survey(simulation_of(start)).streams
+        objects = [] if start is None else survey(simulation_of(start)).objects
+        streams = [item for item in objects if isinstance(item, RandomStream)]
         self.builder = _FunctionBuilder(self.name, build, grid.objects, start, streams)
         self.parts = {"the model's code": build, "the start": start, "the seed": seed}
         self.parts |= {f"{key}={label}": value for (key, label), value in grid.objects.items()}
@@ -91,6 +99,12 @@ class FunctionPlan(Plan):
             for stem in [_stem(self.name, point)]
             for repetition in range(repeats)
         ]
+
+    def task_of(self, line: Mapping[str, Any], parts: Container[str]) -> Task | None:
+        labels = [f"{key}={value}" for key, value in line["parameters"].items()]
+        if any(label in parts and label not in self.parts for label in labels):
+            return None  # its object is not at hand
+        return Task(line["name"], line["parameters"], line["repetition"], line["seed"])
 
     def command(self, task: Task) -> str:
         objects = self._grid.objects
@@ -117,7 +131,6 @@ class _FunctionBuilder:
 
     def __call__(self, task: Task) -> Job:
         values = {key: self.objects.get((key, v), v) for key, v in task.parameters.items()}
-        seed_global_generators(task.seed)
         if self.start is None:
             model = call_build(self.build, task.seed, values)
         else:
@@ -125,7 +138,9 @@ class _FunctionBuilder:
             simulation_of(model).world.seed = task.seed
             for stream in self.streams:
                 stream.state = RandomStream(task.seed, str(stream.state)).state
-            self.build(model, **values)
+            with GlobalGenerators(task.seed) as generators:
+                simulation_of(model).global_generators = generators
+                self.build(model, **values)
         about = {"config": self.name, "run": task.name, "repetition": str(task.repetition)}
         return Job(model, task.name, about, {k: str(v) for k, v in task.parameters.items()}, [])
 
@@ -144,7 +159,7 @@ class ScenarioPlan(Plan):
         self._source, self._filter, self._options = source, filter, options
         self._config = source.scenario.config
         self.name = name or self._config
-        self.understood = [Path(os.path.abspath(file)) for file in source.scenario.ini.files]  # noqa: PTH100
+        self.understood = [absolute(file) for file in source.scenario.ini.files]
         first = min(run.repetition for run in source.scenario.runs(filter))
         # Repetitions keep seeds of their own, or they would all be one run.
         self._seed = None if seed is None else seed - first

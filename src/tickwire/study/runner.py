@@ -2,39 +2,41 @@
 
 import datetime
 import math
-import os
 import pickle
 import platform
+import random
 import shlex
 import shutil
 import sys
 import tempfile
-import warnings
 import weakref
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.own_code import is_own
 from tickwire.results.files import file_name
 from tickwire.results.journal import Failure
 from tickwire.results.stored import point_text
 from tickwire.results.study import StudyResults
 from tickwire.study.arrangements import Arrangements
 from tickwire.study.cluster import Cluster
-from tickwire.study.own_files import file_digest, is_own, release_digest
+from tickwire.study.digest import Survey, survey
+from tickwire.study.failures import warn
+from tickwire.study.inputs import absolute, file_digest, release_digest
 from tickwire.study.packing import pack
 from tickwire.study.plans import Plan
 from tickwire.study.progress import Update, progress_bar
-from tickwire.study.store import Store, open_store
-from tickwire.study.survey import survey
+from tickwire.study.store import Store, changed_files, open_store
 from tickwire.study.task import Outcome, Procedure, Recipe, Task
 from tickwire.study.worker import Setup
 from tickwire.study.workers import LocalCores
 
 _FEWEST_FOR_PRECISION = 5  # fewer would now and then agree by chance, and end it too soon
+_WHY_OTHER_RESULTS = "so the model has other input, or depends on more than its seed"
 
 
 class Report(NamedTuple):
@@ -45,7 +47,8 @@ class Report(NamedTuple):
 
 def conduct(plan: Plan, procedure: Procedure, arrangements: Arrangements) -> Report:
     arrangements.check()
-    tasks = plan.tasks()
+    tasks, procedure = plan.tasks(), procedure.in_seconds()
+    is_kept = arrangements.output is not None
     with sendable():
         parts = plan.parts | {
             "the limit": (procedure.until, procedure.rounds),
@@ -55,7 +58,9 @@ def conduct(plan: Plan, procedure: Procedure, arrangements: Arrangements) -> Rep
             "tickwire": release_digest(),
         }
         surveys = {name: survey(part) for name, part in parts.items()}
-        recipe = pack(Recipe(plan.builder, procedure, arrangements.format))
+        recipe = pack(Recipe(plan.builder, procedure, arrangements.format, is_kept))
+    if arrangements.precision or any(task.repetition for task in tasks):
+        _warn_of_own_generators(surveys.values())
     digests = {name: found.digest for name, found in surveys.items()}
     sources = sorted(source for found in surveys.values() for source in found.sources)
     import_paths = [str(Path(path).absolute()) for path in sys.path if is_own(path or ".")]
@@ -66,10 +71,9 @@ def conduct(plan: Plan, procedure: Procedure, arrangements: Arrangements) -> Rep
     with ExitStack() as stack:
         about = _about(plan, procedure, tasks)
         store = stack.enter_context(open_store(folder, digests, about, arrangements.overwrite))
-        given = [Path(os.path.abspath(file)) for file in arrangements.files]  # noqa: PTH100
+        given = [absolute(file) for file in arrangements.files]
         store.depend_on({path: file_digest(path) or "" for path in given})
-        for source in {*filter(is_own, sources), *map(str, plan.understood)}:
-            store.keep_copy(source)
+        store.keep_copies({*filter(is_own, sources), *map(str, plan.understood)})
         place: LocalCores | Cluster
         if arrangements.cluster is None:
             place = LocalCores(setup, store.staging, arrangements.jobs)
@@ -88,6 +92,17 @@ def conduct(plan: Plan, procedure: Procedure, arrangements: Arrangements) -> Rep
         if arrangements.output and not was_interrupted:
             store.write_tables(arrangements.format)
         return Report(runner.results(), runner.reused, was_interrupted)
+
+
+def _warn_of_own_generators(surveys: Iterable[Survey]) -> None:
+    import numpy as np
+
+    kinds = (random.Random, np.random.Generator, np.random.RandomState)
+    if any(isinstance(item, kinds) for found in surveys for item in found.objects):
+        warn(
+            "a random generator was made before the sweep, and each run gets a copy of it that "
+            "draws the same numbers. Make it inside build(), from the seed"
+        )
 
 
 class _Temporary:
@@ -116,21 +131,58 @@ class _Runner:
         self._wanted: dict[str, Task] = {}
         self._said: set[str] = set()
         self.failures: dict[str, Failure] = {}
-        self.reused = 0
+        self._made: set[str] = set()  # those of `_done` that were not stored before
+        self._is_tried = False  # whether a stored run has been made again
+
+    @property
+    def reused(self) -> int:
+        return len(self._done - self._made)
 
     def run(self, tasks: list[Task], update: Update) -> None:
         while tasks := [task for task in tasks if task.name not in self._wanted]:
             self._wanted |= {task.name: task for task in tasks}
-            stored = {t.name for t in tasks if self._store.has(t.name, self._arrangements.format)}
-            self._done |= stored
-            self.reused += len(stored)
-            # A repetition at a time, so that a study that is cut short has all of its points.
-            missing = sorted((t for t in tasks if t.name not in stored), key=lambda t: t.repetition)
-            self._show(update)
-            for outcome in self._place.run(missing):
-                self._accept(outcome)
+            while batch := self._next_batch():
                 self._show(update)
+                for outcome in self._place.run(batch):
+                    self._accept(outcome)
+                    self._show(update)
             tasks = self._for_precision() if self._arrangements.precision and self._done else []
+
+    def _next_batch(self) -> list[Task]:
+        """Stored runs are checked first, so that no new run joins stale ones."""
+        left = [
+            t for n, t in self._wanted.items() if n not in self._done and n not in self.failures
+        ]
+        stored = [task for task in left if self._store.has(task.name, self._arrangements.format)]
+        if not self._is_tried:
+            self._is_tried = True
+            checks = self._with_one_made_again([*stored, *self._of_other_points(stored)])
+        else:
+            checks = list(map(self._as_check, stored))
+        # A repetition at a time, so that a study that is cut short has all of its points.
+        return checks or sorted(left, key=lambda task: task.repetition)
+
+    def _of_other_points(self, stored: list[Task]) -> list[Task]:
+        """Return a stored run of each point that is not asked for, as the tables will have it."""
+        lines = {line["name"].rpartition("#")[0]: line for line in self._store.lines.values()}
+        for task in stored:
+            lines.pop(task.name.rpartition("#")[0], None)
+        tasks = (self._plan.task_of(line, self._store.parts) for line in lines.values())
+        return [task for task in tasks if task and task.name not in self._wanted]
+
+    def _as_check(self, task: Task) -> Task:
+        """Return a task that is run only if its model, or a file that this names, has changed."""
+        line = self._store.lines[task.name]
+        has_changed = changed_files(self._store.folder, line["named_files"])
+        return task if has_changed else task._replace(stored_model=line["model_digest"])
+
+    def _with_one_made_again(self, tasks: list[Task]) -> list[Task]:
+        """One of middling length is run in any case, to show what no digest covers."""
+        lines = self._store.lines
+        repeatable = [task for task in tasks if "results_digest" in lines[task.name]]
+        repeatable.sort(key=lambda task: lines[task.name]["event_count"])
+        again = repeatable[(len(repeatable) - 1) // 2 :][:1]
+        return again + [self._as_check(task) for task in tasks if task not in again]
 
     def results(self) -> StudyResults:
         names = [name for name in self._wanted if name in self._done]
@@ -145,19 +197,28 @@ class _Runner:
         self._store.depend_on({p: was for p, was in outcome.read.items() if p not in understood})
         for note in outcome.notes:
             self._say(note)
-        if outcome.line is None:
+        if outcome.line and self._store.is_contradicted_by(outcome.line):
+            self._store.start_afresh(f"the results of {task.name}, {_WHY_OTHER_RESULTS}")
+            self._done.clear()
+        if task.name not in self._wanted:
+            return
+        if outcome.error:
             command = self._plan.command(task)
-            self.failures[task.name] = Failure(
-                task.name, outcome.error, command, outcome.is_refusal
-            )
-        else:
-            self._store.add(outcome)
+            failure = Failure(task.name, outcome.error, command, outcome.is_refusal)
+            self.failures[task.name] = failure
+        elif outcome.line:
+            if not self._store.has(task.name, self._arrangements.format):
+                self._made.add(task.name)
+            named = {path: it for path, it in outcome.named.items() if path not in understood}
+            self._store.add(outcome._replace(named=named))
+            self._done.add(task.name)
+        elif task.name in self._store.lines:  # it may have been set aside since it was asked about
             self._done.add(task.name)
 
     def _say(self, note: Warning) -> None:
         if str(note) not in self._said:
             self._said.add(str(note))
-            warnings.warn(note, stacklevel=6)
+            warn(note)
 
     def _for_precision(self) -> list[Task]:
         """Return the runs that the intervals so far ask for. Their order of arrival has no say."""

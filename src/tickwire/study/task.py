@@ -1,5 +1,6 @@
 """One run of a study: what a worker is told, what it does, and what it answers."""
 
+import hashlib
 import json
 import sys
 import threading
@@ -7,17 +8,21 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.files import writing_to
+from tickwire.kernel.global_generators import GlobalGenerators
 from tickwire.kernel.signatures import signature_of
 from tickwire.results import journal, omnetpp, tables
-from tickwire.results.files import file_name, writing_to
+from tickwire.results.files import file_name
 from tickwire.results.metrics import figures_of
 from tickwire.results.parameters import quantity
 from tickwire.results.results import Results
+from tickwire.results.series import SeriesView
 from tickwire.results.stored import Value, outcome_of
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.study.model_file import Job, apply_faults
@@ -33,6 +38,7 @@ class Task(NamedTuple):
     seed: int
     number: int = 0  # among the runs of an ini file with...
     repeats: int | None = None  # ...this many repetitions, if not the file's own
+    stored_model: str = ""  # if the model as built has this digest, it is not run
 
 
 class Procedure(NamedTuple):
@@ -49,8 +55,16 @@ class Procedure(NamedTuple):
         apply_faults(self.faults, job.model)
         if self.until is not None and not callable(self.until):
             job.sim.time_limit = self.until
+        has_code = self.measure is not None or callable(self.until)
+        if has_code and not isinstance(job.sim.global_generators, GlobalGenerators):
+            job.sim.global_generators = GlobalGenerators(job.sim.seed)
         if self.check_ownership:
             job.sim.check_ownership = True
+
+    def in_seconds(self) -> Procedure:
+        """Return it with the limit as a number, however that was spelt."""
+        is_time = not (self.until is None or callable(self.until))
+        return self._replace(until=units.number(self.until, "s")) if is_time else self
 
     def options(self) -> list[str]:
         """Return the options of `tickwire run` that ask for this."""
@@ -88,7 +102,8 @@ class Procedure(NamedTuple):
             signature_of(self.measure).bind(job.model, results)
         except TypeError:
             raise InputError("measure() must take the model and its results") from None
-        found = self.measure(job.model, results)
+        with job.sim.global_generators:
+            found = self.measure(job.model, results)
         if not isinstance(found, Mapping):
             hint = "Return a dict of names and numbers"
             raise InputError(f"measure() returned {found!r}", hint=hint)
@@ -133,13 +148,15 @@ class Recipe(NamedTuple):
     build: Callable[[Task], Job]
     procedure: Procedure
     format: str
+    is_kept: bool  # whether a later command may reuse the runs, and so needs evidence
 
 
 class Outcome(NamedTuple):
     task: Task
     read: dict[Path, str]  # the user's files that the run read, with their digests
     notes: list[Warning]
-    line: dict[str, Any] | None = None  # for runs.jsonl; None if the run failed
+    named: dict[Path, str] = {}  # noqa: RUF012  # others that the model has the names of
+    line: dict[str, Any] | None = None  # for runs.jsonl; None if it failed or was not run
     details: bytes = b""
     error: str = ""
     is_refusal: bool = False
@@ -158,8 +175,7 @@ def recorders_of(job: Job) -> list[Any]:
 
 def direct_output(task: Task, job: Job, folder: Path) -> None:
     """Have series and captures written to `folder`, so that no two runs share a file."""
-    with writing_to(folder):
-        job.sim.stream_series(folder)
+    job.sim.stream_series(folder)
     for recorder in recorders_of(job):
         recorder.overwrite = True  # what an attempt that was killed has left
         recorder._file.wanted = folder / f"{task.name}-{file_name(recorder.path)}.pcapng"
@@ -184,7 +200,19 @@ def conclude(
         "format": recipe.format,
         "files": files,
     }
-    return line, json.dumps(journal.details_of(results)).encode()
+    details = json.dumps(journal.details_of(results)).encode()
+    if recipe.is_kept and results.reason != "wall time limit reached":
+        line["results_digest"] = _digest_of(results, measured, details)
+    return line, details
+
+
+def _digest_of(results: Results, measured: dict[str, float], details: bytes) -> str:
+    series = results.rows.series
+    assert isinstance(series, SeriesView)
+    digest = hashlib.sha256(json.dumps([outcome_of(results), measured]).encode() + details)
+    for chunk in chain(series.store.chunks(series.chunk_count), [series.tail]):
+        digest.update(b"".join(chunk))
+    return digest.hexdigest()
 
 
 def _write(recipe: Recipe, task: Task, job: Job, results: Results, folder: Path) -> list[str]:

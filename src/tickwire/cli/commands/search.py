@@ -12,8 +12,8 @@ import typer
 from tickwire.cli import options
 from tickwire.cli.failures import exit_statuses, say
 from tickwire.kernel.errors import InputError, Place
+from tickwire.kernel.files import writing_to
 from tickwire.kernel.names import numbered
-from tickwire.results.files import writing_to
 from tickwire.simulation.faults.schedule import Faults
 from tickwire.study.model_file import ModelFile, open_file
 from tickwire.study.progress import progress_bar

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullFormatter
 
 from tickwire.kernel.errors import InputError, Place
-from tickwire.results.files import writing_to
+from tickwire.kernel.files import writing_to
 from tickwire.results.prefixes import prefix_for
 
 File = str | os.PathLike[str] | None

@@ -13,6 +13,7 @@ from tickwire.kernel.errors import InputError
 from tickwire.study.arrangements import MAX_REPEATS, Arrangements
 from tickwire.study.model_file import (
     ModelFile,
+    PythonFile,
     ScenarioFile,
     iteration_lines,
     open_file,
@@ -156,7 +157,11 @@ def run(
         from tickwire.study.sweep import plan_of
 
         seed = source.faults.seed if seed is None and source.faults else seed
-        grid = {} if lines else {key: values_from(text) for key, text in varied.items()}
+        grid = {
+            key: [source.value(key, each) for each in values_from(text)]
+            for key, text in varied.items()
+            if isinstance(source, PythonFile)
+        }
         flags = [*procedure.options(), *([f"--faults={faults}"] if faults else [])]
         shares = precision_from(precision or [])
         run_study(

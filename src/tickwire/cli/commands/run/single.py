@@ -9,8 +9,8 @@ from tickwire.cli.commands.run.progress import activity, progress_bar
 from tickwire.cli.failures import say
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, Place, did_you_mean
+from tickwire.kernel.files import writing_to
 from tickwire.kernel.trace import HEADING, path_pattern
-from tickwire.results.files import writing_to
 from tickwire.results.prefixes import scaled
 from tickwire.results.report import report, show
 from tickwire.results.results import Results
@@ -43,8 +43,7 @@ def run_job(job: Job, procedure: Procedure, saving: Saving, watching: Watching) 
         recorder.overwrite |= saving.overwrite
     _announce(job, watching)
     sim.initialize()
-    with writing_to(saving.folder):
-        sim.stream_series(saving.folder)
+    sim.stream_series(saving.folder)
     limit = None if sim.time_limit is None else units.number(sim.time_limit, "s")
     try:
         with progress_bar(sim, limit) as progress:

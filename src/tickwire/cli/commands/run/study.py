@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-from typing import Any
 
 import typer
 
@@ -11,7 +10,6 @@ from tickwire.cli.failures import say
 from tickwire.kernel.errors import InputError, Place
 from tickwire.results.report import failure_text, show, study_report
 from tickwire.study.arrangements import Arrangements
-from tickwire.study.model_file import literal
 from tickwire.study.plans import Plan
 from tickwire.study.runner import conduct
 from tickwire.study.task import Procedure
@@ -37,13 +35,13 @@ def run_study(plan: Plan, procedure: Procedure, arrangements: Arrangements) -> N
         raise typer.Exit(2 if all(failure.is_refusal for failure in study.failures) else 1)
 
 
-def values_from(text: str) -> list[Any]:
+def values_from(text: str) -> list[str]:
     """Return the values of a list that is written as in an ini file: 1,2,5..20 step 5."""
     from tickwire.scenario.ini import Entry
     from tickwire.scenario.iterations import Study
 
     line = Entry("", f"${{value={text}}}", Place("--vary"), "")
-    return [literal(run["value"]) for run in Study([line]).unroll({})]
+    return [run["value"] for run in Study([line]).unroll({})]
 
 
 def precision_from(texts: list[str]) -> dict[str, float]:
