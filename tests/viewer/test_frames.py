@@ -21,7 +21,7 @@ def test_a_packet_is_drawn_from_its_first_bit_leaving_to_its_last_arriving(watch
     times = [flight[name] for name in ("start", "sent", "due")]
     assert times == pytest.approx([0, sending, sending + 0.002])
     tab.look(packet=flight["id"])
-    assert ["time to live", "32"] in tab.table("details", "IPv4")
+    assert ["time to live", "64"] in tab.table("details", "IPv4")
     assert ["destination port", "5000"] in tab.table("details", "UDP")
 
 
@@ -40,7 +40,7 @@ def test_the_inspector_shows_parameters_timers_and_routes(watch):
     tab = watch(line_with_flow(start_time=0))
     tab.run_to("0.5s")
     tab.look(selected="client")
-    assert ["time_to_live", "32"] in tab.table("details", "Parameters")
+    assert ["time_to_live", "64"] in tab.table("details", "Parameters")
     assert tab.table("details", "Pending timers") == [["1 s", "client.app[0]", "SEND"]]
     assert any(row[1] == "router" for row in tab.table("details", "Routes"))
     tab.look(selected="client.app[0]")
