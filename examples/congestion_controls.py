@@ -31,7 +31,7 @@ def main():
     for control, panel in zip(CONTROLS, panels.flat, strict=True):
         results = build(seed=1, control=control).run(until="20s")
         flows = results.flows
-        first, second = flows["throughput"] / 1e6
+        first, second = flows["concurrent_throughput"] / 1e6  # from the second one's start on
         delay, loss = 1e3 * flows["delay_mean"].mean(), flows["lost"].sum() / flows["sent"].sum()
         print(f"{control:8} {first:.2f} Mbps   {second:.2f} Mbps  {delay:3.0f} ms  {loss:6.2%}")
         results.plot_series("cwnd", ax=panel)

@@ -2,7 +2,7 @@ import csv
 import json
 
 import pytest
-from support import line_with_flow
+from support import REFERENCE, line_with_flow, series
 
 import tickwire as tw
 
@@ -88,3 +88,16 @@ def test_a_misspelt_folder_gets_a_suggestion(results, tmp_path):
     results.save(tmp_path, name="bottleneck")
     with pytest.raises(tw.InputError, match=r"(?s)no such.*bottleneck"):
         tw.read_results(tmp_path / "botleneck")
+
+
+@pytest.mark.parametrize("format", ["parquet", "csv"])
+def test_a_run_that_the_first_release_stored_opens_with_its_own_figures(format, tmp_path):
+    """Two flows of ten datagrams of 1000 bytes, 0.1 s apart, that each take 9.28 ms."""
+    old = tw.read_results(REFERENCE / "results-0.1.0" / format)
+    for run in old, tw.read_results(old.save(tmp_path, format)[0]):
+        assert run.flows["delivered_bytes", "start"].rows() == [(10_000, None)] * 2
+        assert run.flows["throughput"].to_list() == pytest.approx([80e3 / 0.90928] * 2)
+        assert run.scalar("b.app[0]", "packet_received:count") == 10
+        assert len(series(run, "b.app[0]", "packet_received")) == 10
+        assert "all 2 flows" in str(run)
+        assert len(run.plot_series().axes[0].lines) == 2

@@ -114,6 +114,19 @@ def test_display_positions_are_used_and_dragging_changes_only_the_picture(watch)
     assert (tab["xy"][4:], tab["events"]) == ([5, 6], 0)
 
 
+def test_a_batterys_chart_falls_evenly_up_to_the_present(watch):
+    net = tw.Network()
+    net.add("sensor", tw.WirelessHost(battery=tw.Battery(nominal_capacity="1J")))  # it draws 2 mW
+    tab = watch(net)
+    for time in ("100s", "400s"):
+        tab.run_to(time)
+        tab.look(tab="charts")
+    (chart,) = tab["charts"]
+    times, charges = zip(*[(point[0], point[3]) for point in chart["points"]], strict=True)
+    assert len(times) >= 256 and (charges[0], charges[-1]) == pytest.approx((1, 0.2))
+    assert charges == pytest.approx([1 - 0.002 * time for time in times], abs=0.004)
+
+
 def test_a_chart_has_the_extremes_and_last_value_of_each_span(watch):
     sim, stream = tw.Simulation(), random.Random(2)
     meter = sim.add("meter", tw.Component())

@@ -150,7 +150,7 @@ def test_the_series_follows_the_charge_and_looking_changes_nothing():
     fingerprint, charges = run(looks=False)
     assert (fingerprint, charges) == run(looks=True)
     assert charges == sorted(charges, reverse=True)
-    assert charges[0] == pytest.approx(0.05 - 0.37 * 0.002)
+    assert charges[:2] == pytest.approx([0.05, 0.05 - 0.37 * 0.002])
     assert charges[-1] == pytest.approx(0, abs=1e-12)
 
 

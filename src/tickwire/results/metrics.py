@@ -38,6 +38,10 @@ _COMBINATIONS: dict[str, Callable[[Sequence[float]], float | None]] = {
 _COMBINED = re.compile(rf"({'|'.join(_COMBINATIONS)})\((.+)\)")
 
 
+class UnitsError(InputError):
+    """Statistics that were to be combined measure different things."""
+
+
 def figures_of(results: Results) -> dict[str, float | None]:
     """Return the totals of all flows, and each scalar by its bare name.
 
@@ -52,6 +56,14 @@ def figures_of(results: Results) -> dict[str, float | None]:
     scalars |= of_all_nodes
     totals = _flow_totals(results) if results.rows.flows else {}
     return {name: value for name, value in totals.items() if value is not None} | scalars
+
+
+def scalar_units_of(results: Results) -> dict[str, str]:
+    """Return the unit of each scalar by its bare name, unless it plainly has none."""
+    _, names, _, units = results.rows.scalars
+    return {
+        name: unit for name, unit in zip(names, units, strict=True) if unit or name in FLOW_FIGURES
+    }
 
 
 def _flow_totals(results: Results) -> dict[str, float | None]:
@@ -108,10 +120,7 @@ def scalar_metric(results: Results, metric: str) -> tuple[float | None, str]:
     if 0 < len(totals) < len(found):
         found = [scalar for scalar in found if scalar not in totals] if combined else totals
     if combined:
-        first, _, unit = found[0]
-        for name, _, own in found:
-            check_units((first, unit), (name, own))
-        values = [convert(value, own, unit) for _, value, own in found]
+        values, unit = in_one_unit(found)
         return _COMBINATIONS[combined[1]](values), "" if combined[1] == "fairness" else unit
     if len(found) > 1:
         hint = f"Name one, such as {found[0][0]!r}, or combine them, as in 'mean({metric})'"
@@ -119,11 +128,19 @@ def scalar_metric(results: Results, metric: str) -> tuple[float | None, str]:
     return found[0][1:]
 
 
+def in_one_unit(figures: Sequence[tuple[str, float, str]]) -> tuple[list[float], str]:
+    """Return the values of figures, each a name, a value and a unit, in the first one's unit."""
+    first, _, unit = figures[0]
+    for name, _, own in figures:
+        check_units((first, unit), (name, own))
+    return [convert(value, own, unit) for _, value, own in figures], unit
+
+
 def check_units(first: tuple[str, str], second: tuple[str, str]) -> None:
     """Refuse two statistics, each a name and a unit, that measure different things."""
     if not convertible(first[1], second[1]):
         both = [f"{name} is in {unit or 'no unit'}" for name, unit in (first, second)]
-        raise InputError(" and ".join(both), hint="Choose components whose units agree")
+        raise UnitsError(" and ".join(both), hint="Choose only those whose units agree")
 
 
 _pattern = cache(path_pattern)

@@ -13,9 +13,10 @@ from tickwire.kernel.errors import InputError, Place
 from tickwire.kernel.files import checked, read_lines
 from tickwire.results.metrics import figures_of
 from tickwire.results.results import Results, Rows
-from tickwire.results.series import SavedSeries
+from tickwire.results.series import SavedSeries, units_of
 from tickwire.results.stored import StoredRun, value_of
 from tickwire.stats.ledger import Balance
+from tickwire.stats.recorder import Label
 
 if TYPE_CHECKING:
     import polars as pl
@@ -148,20 +149,21 @@ def _number(text: str, place: Place) -> float:
 
 
 def open_vectors(file: Path, run: str | None = None) -> tuple[pl.LazyFrame, dict[str, str]]:
-    """Return the series of one run, or of the file's only run, and their units by name."""
+    """Return the series of one run, or of the file's only run, and their units."""
     import polars as pl
 
     declarations = list(_declarations(file))
     labels: list[tuple[object, ...]] = []
-    units, name = {}, ""
+    described: list[Label] = []
     for place, (keyword, *words) in _entries(declarations, run):
         if keyword == "vector":
             if words[3:] not in ([], ["TV"], ["ETV"]) or not words[0].isdecimal():
                 raise InputError("a vector needs a number, and the columns TV or ETV", place)
             labels.append((*words[:3], words[3:] == ["ETV"]))
-            name = words[2]
+            described.append(Label(words[1], words[2], ""))
         elif keyword == "attr" and words[0] == "unit" and labels:
-            units[name] = words[1]
+            described[-1] = described[-1]._replace(unit=words[1])
+    units = units_of(described)
     schema = {"id": str, "component": str, "name": str, "has_event": bool}
     samples = (
         _scan_lines(file)

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from rich.table import Table
 
 from tickwire.kernel.files import writing_to
 from tickwire.results.journal import DESCRIPTION
+from tickwire.results.metrics import UnitsError
 from tickwire.results.report import failure_text, report, study_report
 from tickwire.results.results import Results
 from tickwire.results.stored import read_description
@@ -90,7 +92,8 @@ def _run_plots(results: Results, of: str = "") -> Iterator[tuple[str, Figure]]:
     recorded = names_of(results)
     usual = [name for name in _USUAL_SERIES if name in recorded]
     for name in usual or recorded[:_MOST_SERIES]:
-        yield f"{name} over time{of}", results.plot_series(name)
+        with suppress(UnitsError):  # nobody asked for this plot, so it must not cost the page
+            yield f"{name} over time{of}", results.plot_series(name)
     if "delay" in recorded and not of:
         yield "The distribution of delay", results.plot_cdf()
 

@@ -3,7 +3,7 @@
 import io
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
@@ -76,12 +76,7 @@ class SeriesView(NamedTuple):
 
     @property
     def units(self) -> dict[str, str]:
-        """By name, and by component and name where that differs. `unit_of` reads it."""
-        units: dict[str, str] = {}
-        for component, name, unit in self.labels:
-            if units.setdefault(name, unit) != unit:
-                units[f"{component} {name}"] = unit
-        return units
+        return units_of(self.labels)
 
     @property
     def is_empty(self) -> bool:
@@ -158,6 +153,15 @@ class SavedSeries:
 
         yield pl.DataFrame(schema=SERIES_SCHEMA)
         yield from self.scan().collect_batches()
+
+
+def units_of(labels: Iterable[Label]) -> dict[str, str]:
+    """Return the units by name, and by component and name where they differ, for `unit_of`."""
+    units: dict[str, str] = {}
+    for component, name, unit in labels:
+        if units.setdefault(name, unit) != unit:
+            units[f"{component} {name}"] = unit
+    return units
 
 
 def unit_of(units: dict[str, str], component: str, name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tickwire.kernel.errors import InputError, Place
 from tickwire.results.frames import SCHEMAS, fields_from
+from tickwire.results.metrics import FLOW_FIGURES, scalar_units_of
 from tickwire.results.results import Results, Rows
 from tickwire.results.series import SavedSeries
 from tickwire.stats.flow import FlowRow
@@ -26,9 +27,18 @@ class StoredRun(NamedTuple):
     figures: Mapping[str, float | None]  # as `metrics.figures_of` returns them
     load: Callable[[], Results]
 
+    def unit(self, figure: str) -> str | None:
+        """Return the unit of one of `figures`, or None if that takes loading the run."""
+        if figure in self.outcome.get("units", ()):  # of those that `measure` gave
+            return str(self.outcome["units"][figure])
+        if "scalar_units" not in self.outcome:
+            return None
+        return str(self.outcome["scalar_units"].get(figure, FLOW_FIGURES.get(figure, "")))
+
 
 def outcome_of(results: Results) -> dict[str, Any]:
-    return {name: getattr(results, name) for name in OUTCOME}
+    outcome = {name: getattr(results, name) for name in OUTCOME}
+    return outcome | {"scalar_units": scalar_units_of(results)}
 
 
 def extras_of(results: Results) -> dict[str, Any]:

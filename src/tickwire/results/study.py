@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.units import convertible
 from tickwire.results.frames import SCHEMAS, SERIES_SCHEMA, columns_of, frame, lazy
 from tickwire.results.journal import Failure
-from tickwire.results.metrics import FLOW_FIGURES, scalar_metric
+from tickwire.results.metrics import FLOW_FIGURES, in_one_unit, scalar_metric, scalar_units_of
 from tickwire.results.parameters import beside, column, order
 from tickwire.results.results import Results
 from tickwire.results.showing import Showing
@@ -92,6 +93,14 @@ class StudyResults(Showing):
     @cached_property
     def figures(self) -> list[str]:
         """The columns of `table` that are metrics."""
+        return [name for name in self._unambiguous if self._has_one_dimension(name)]
+
+    def _has_one_dimension(self, figure: str) -> bool:
+        first, *others = {self._unit_in(run, figure) for run in self.runs if figure in run.figures}
+        return all(convertible(first, other) for other in others)
+
+    @cached_property
+    def _unambiguous(self) -> list[str]:
         names: dict[str, bool] = {}
         for run in self.runs:
             for name, value in run.figures.items():
@@ -112,7 +121,7 @@ class StudyResults(Showing):
         """A row a run: its parameters, repetition, seed, fingerprint, ending and figures."""
         columns = {name: [run.outcome[name] for run in self.runs] for name in OUTCOME}
         for name in self.figures:
-            columns[beside(OUTCOME, name)] = [run.figures.get(name) for run in self.runs]
+            columns[beside(OUTCOME, name)] = self.values(name)
         others = [column(beside(self._keys.columns, name), columns[name]) for name in columns]
         return self._keys.hstack(others)
 
@@ -150,33 +159,52 @@ class StudyResults(Showing):
         """Return a metric for each row of `table`, with None where a run lacks it."""
         if callable(metric):
             return [metric(results) for results in self]
-        if metric in self.figures:
-            return [run.figures.get(metric) for run in self.runs]
-        if metric in ("time", "event_count"):
+        if metric in ("time", "event_count") and metric not in self.figures:
             return [run.outcome[metric] for run in self.runs]
-        values = [scalar_metric(results, metric)[0] for results in self]
-        if self.runs and all(value is None for value in values):
+        if metric in self._unambiguous:
+            found = [(run.figures.get(metric), self._unit_in(run, metric)) for run in self.runs]
+        else:
+            found = [scalar_metric(results, metric) for results in self]
+        known = [
+            (f"{metric} of {run.name}", value, unit)
+            for run, (value, unit) in zip(self.runs, found, strict=True)
+            if value is not None
+        ]
+        if self.runs and not known:
             components, names, _, _ = self[0].rows.scalars
-            known = [
+            choices = [
                 *self.figures,
                 *names,
                 *map("{}.{}".format, components[:2000], names, strict=False),
             ]
-            hint = did_you_mean(metric, known) or f"There are: {', '.join(known[:12])}"
+            hint = did_you_mean(metric, choices) or f"There are: {', '.join(choices[:12])}"
             raise InputError(f"no run has the metric {metric!r}", hint=hint)
-        return values
+        converted = iter(in_one_unit(known)[0] if known else [])
+        return [None if value is None else next(converted) for value, _ in found]
 
     def unit(self, metric: Metric) -> str:
+        """Return the unit of `values`, which is that of the first run that has the metric."""
         if callable(metric):
             return ""
-        runs = [run for run in self.runs if metric in run.figures]
-        if runs and metric in runs[0].outcome.get("units", ()):
-            return str(runs[0].outcome["units"][metric])
-        for run in runs[:1] or self.runs:
-            value, unit = scalar_metric(run.load(), metric)
+        if metric in self._unambiguous:
+            return self._unit_in(next(run for run in self.runs if metric in run.figures), metric)
+        for results in self:
+            value, unit = scalar_metric(results, metric)
             if value is not None:
                 return unit
         return {**FLOW_FIGURES, "time": "s"}.get(metric, "")
+
+    def _unit_in(self, run: StoredRun, figure: str) -> str:
+        unit = run.unit(figure)
+        if unit is not None:
+            return unit
+        return self._loaded_units[run.load].get(figure, FLOW_FIGURES.get(figure, ""))
+
+    @cached_property
+    def _loaded_units(self) -> dict[object, dict[str, str]]:
+        """The units that only a run's tables have, by its `load`, as names may repeat."""
+        unknown = [run for run in self.runs if "scalar_units" not in run.outcome]
+        return {run.load: scalar_units_of(run.load()) for run in unknown}
 
     def intervals(self, metric: Metric, confidence: float = 0.95) -> dict[Point, Interval]:
         """Return a metric's mean and interval, by the values of `parameters`."""

@@ -149,6 +149,7 @@ class Gauge(Statistic):
         self.level: float = 0.0
         self.starts_at_zero: bool = starts_at_zero
         self._has_level: bool = False
+        self._has_rows: bool = False
         self._since: i64 = 0
         self._duration: i64 = 0
         self._area: float = 0.0
@@ -168,7 +169,9 @@ class Gauge(Statistic):
             self._area += self.level * float(held)
             self._most = max(self._most, self.level)
             if self.series >= 0:
-                self._write_opening(self.recorder)
+                if held and not self._has_rows:
+                    self._write_opening(self.recorder)
+                self._has_rows = True
                 self.recorder.write(self.series, level)
         self.level, self._since, self._has_level = level, self.recorder.scheduler.now, True
 
@@ -178,7 +181,8 @@ class Gauge(Statistic):
         self._has_level = False
 
     def catch_up(self, recorder: Recorder) -> None:
-        self._write_opening(recorder)
+        if self.level and not self._has_rows:
+            self._write_opening(recorder)
 
     def summary(self) -> list[tuple[str, float]]:
         held = self._time_held()
@@ -188,8 +192,7 @@ class Gauge(Statistic):
         return [("timeavg", average), ("max", max(self._most, self.level))]
 
     def _write_opening(self, recorder: Recorder) -> None:
-        if self._since < recorder.warmup and self.level and self.series >= 0:
-            recorder.write_at(self.series, recorder.warmup, self.level)
+        recorder.write_at(self.series, max(self._since, recorder.warmup), self.level)
 
     def _time_held(self) -> i64:
         start = max(self._since, self.recorder.warmup)

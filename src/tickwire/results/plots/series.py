@@ -19,6 +19,7 @@ from tickwire.kernel.trace import path_pattern
 from tickwire.results.metrics import check_units
 from tickwire.results.parameters import natural
 from tickwire.results.plots.canvas import COLORS, DASHES, add_legend, check_curves, label_axis
+from tickwire.results.plots.levels import LEVELS, durations
 from tickwire.results.results import Results
 from tickwire.results.series import unit_of
 from tickwire.results.stored import StoredRun
@@ -46,6 +47,7 @@ class Choice(NamedTuple):
     labels: list[tuple[str, str]]  # component and name, the most prominent first
     unit: str
     is_derived: bool  # whether the name asked for stands for another
+    time: float  # at which the run ended; NaN if OMNeT++ made it
 
 
 def labels_of(results: Results) -> list[tuple[str, str]]:
@@ -98,7 +100,7 @@ def choose(results: Results, name: str, component: str, like: Choice | None = No
             convert = partial(units.convert, unit=other, target=unit)
             rows = rows.with_columns(pl.col("value").map_elements(convert, pl.Float64))
         parts.append(rows)
-    return Choice(pl.concat(parts), labels, unit, not own)
+    return Choice(pl.concat(parts), labels, unit, not own, results.time)
 
 
 def _rows_of(rows: pl.LazyFrame, labels: list[tuple[str, str]]) -> pl.LazyFrame:
@@ -118,7 +120,7 @@ def draw_series(
     if window is not None and not is_rate:
         raise InputError("a window is for throughput, which is counted in it", hint="Leave it out")
     colors, most = iter(COLORS), len(COLORS) // len(runs)
-    ends = [_end(runs[title], choice) for title, choice in choices.items()]
+    ends = [_end(choice) for choice in choices.values()]
     width = _window(window, max(ends)) if is_rate else max(ends) / _COLUMNS
     entries: list[tuple[Artist, str]] = []
     for (title, choice), end in zip(choices.items(), ends, strict=True):
@@ -156,10 +158,10 @@ def _first_runs(study: StudyResults) -> dict[str, Results]:
     return {label: run.load() for label, run in firsts.items()}
 
 
-def _end(results: Results, choice: Choice) -> float:
-    if math.isnan(results.time):  # OMNeT++ does not record it
+def _end(choice: Choice) -> float:
+    if math.isnan(choice.time):
         return choice.rows.select(pl.col("time").max()).collect().item() or 1.0
-    return results.time or 1.0
+    return choice.time or 1.0
 
 
 def _in_columns(rows: pl.LazyFrame, width: float, end: float) -> dict[Any, pl.DataFrame]:
@@ -252,11 +254,13 @@ def draw_cdf(
     unit = ""
     for number, (label, choices) in enumerate(curves.items()):
         unit = choices[0].unit
-        together = pl.concat([choice.rows.select("value") for choice in choices])
-        values = together.drop_nans().collect()["value"].sort().to_numpy()
+        together = pl.concat([part for choice in choices for part in _weighted(choice)])
+        together = together.drop_nans().sort("value")
+        values, sums = together["value"].to_numpy(), together["weight"].cum_sum().to_numpy()
         if len(values):
-            ranks = np.unique(np.linspace(0, len(values) - 1, _QUANTILES).round().astype(int))
-            shares = np.append(0, (ranks + 1) / len(values))
+            by_weight = np.searchsorted(sums, np.linspace(0, sums[-1], _QUANTILES))
+            ranks = np.union1d(by_weight, [0, len(values) - 1])
+            shares = np.append(0, sums[ranks] / sums[-1])
             color, dashes = (
                 COLORS[number % len(COLORS)],
                 DASHES[(number + number // len(COLORS)) % len(DASHES)],
@@ -271,9 +275,23 @@ def draw_cdf(
     else:
         ax.set_ylim(0, 1.02)
     label_axis(ax.xaxis, name, unit)
-    ax.set_ylabel("cumulative probability")
+    is_level = _level_of(next(iter(curves.values()))[0]) is not None
+    ax.set_ylabel("cumulative share of time" if is_level else "cumulative probability")
     if len(entries) > 1:
         add_legend(ax, entries)
+
+
+def _level_of(choice: Choice) -> str | None:
+    return next((level for level in LEVELS if fitting(choice.labels[:1], level)), None)
+
+
+def _weighted(choice: Choice) -> list[pl.DataFrame]:
+    """A sample counts once, and a level for as long as it holds."""
+    level = _level_of(choice)
+    if level is None:
+        return [choice.rows.select("value").collect().with_columns(weight=1.0)]
+    end, each = _end(choice), choice.rows.collect().partition_by("component", "name")
+    return [durations(rows, level, end) for rows in each]
 
 
 def _by_component(results: Results, name: str, component: str) -> dict[str, list[Choice]]:
