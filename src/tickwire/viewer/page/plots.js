@@ -39,6 +39,11 @@ export function drawChart(canvas, { points, span, unit }, index, now, theme) {
   for (const [time, least, most] of shown)
     pen.fillRect(x(time), y(most), Math.max(1, x(span) - left), y(least) - y(most));
   pen.globalAlpha = 1;
+  if (unit === "s") {
+    // Times such as delays are separate samples, and a line would hide that none came.
+    for (const [time, , , last] of shown) pen.fillRect(x(time) - 1, y(last) - 1, 2.5, 2.5);
+    return;
+  }
   const steps = shown.flatMap(([time, , , last], i) => [
     [x(time), y(last)],
     [x(shown[i + 1]?.[0] ?? end), y(last)],
