@@ -111,6 +111,15 @@ def test_an_episode_has_global_generators_of_its_own_and_leaves_the_agents_alone
     assert np.random.random() == np.random.RandomState(99).random()
 
 
+def test_a_model_that_draws_from_them_only_once_at_first_keeps_its_own_generators():
+    def reward(sim):
+        return random.random() if sim.now in (1, 1200) else 0
+
+    rewards = [step[1] for step in episode(shop(reward, every=1, until=1200), seed=4)]
+    own = random.Random(4)
+    assert (rewards[0], rewards[-1]) == (own.random(), own.random())
+
+
 def test_a_q_learner_beats_a_random_policy_at_congestion_control():
     example = runpy.run_path(str(ROOT / "examples" / "search" / "congestion_env.py"))
     environment, mean_reward = example["environment"](), example["mean_reward"]

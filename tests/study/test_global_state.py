@@ -134,6 +134,16 @@ def test_a_branch_draws_what_the_original_does(ini):
     assert row_of(net.run())[:2] == row_of(twin.run())[:2] != draws(0)
 
 
+def test_a_branch_that_is_made_within_a_run_goes_on_from_its_draws():
+    def measure(sim, results):
+        random.random()
+        twin = sim.branch()
+        twin.after(1, lambda: twin["c"].record_scalar("x", random.random()))
+        return {"same": twin.run(until=3).scalar("c", "x") == random.random()}
+
+    assert tw.sweep(noting, until=1, measure=measure, jobs=1).values("same") == [1]
+
+
 @pytest.mark.parametrize("first", ["", "tw.load('omnetpp.ini')"])
 def test_a_file_that_the_script_has_imported_is_used_as_it_is(ini, first):
     script = f"import tickwire as tw\n{first}\nimport drawing\ndrawing.AT_IMPORT = 7\n"

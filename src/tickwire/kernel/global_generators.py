@@ -43,7 +43,14 @@ class GlobalGenerators:
             self._state = _swap(state)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_outer": []}
+        state = _present_state() if GlobalGenerators._in_force is self else self._state
+        return {"seed": self.seed, "_state": state, "_outer": []}
+
+
+def _present_state() -> tuple[Any, Any]:
+    import numpy.random as numpy_random
+
+    return random.getstate(), numpy_random.get_state(legacy=False)
 
 
 def _swap(new: tuple[Any, Any] | int) -> tuple[Any, Any]:
@@ -51,7 +58,7 @@ def _swap(new: tuple[Any, Any] | int) -> tuple[Any, Any]:
     # Imported here and now, or a model that imports it later would find it unseeded.
     import numpy.random as numpy_random
 
-    old = random.getstate(), numpy_random.get_state(legacy=False)
+    old = _present_state()
     if isinstance(new, int):
         random.seed(new)
         numpy_random.seed(new if new < 2**32 else divmod(new, 2**32))

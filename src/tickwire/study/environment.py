@@ -1,6 +1,9 @@
 """Any model as a Gymnasium environment."""
 
+import math
+import pickle
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -18,6 +21,9 @@ except ModuleNotFoundError as error:
     raise
 
 _AT_DECISION = ("paused", "condition met")
+# Giving an episode its own state of the global generators takes several times as long as a step.
+# So it ends if this many first steps draw nothing from them.
+_QUIET_STEPS = 1000
 
 
 class Environment(gymnasium.Env[Any, Any]):
@@ -55,6 +61,7 @@ class Environment(gymnasium.Env[Any, Any]):
         """The model of the present episode."""
         self._sim: Simulation
         self._period = self._end = 0
+        self._quiet_steps_left: float = _QUIET_STEPS
         self._is_over = True
 
     def reset(
@@ -84,8 +91,16 @@ class Environment(gymnasium.Env[Any, Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._is_over:
             raise gymnasium.error.ResetNeeded("call reset() to start an episode")
-        with self._sim.global_generators:
+        if not self._quiet_steps_left:
+            self._sim.global_generators = nullcontext()
             return self._step(action)
+        generators = self._sim.global_generators
+        before = pickle.dumps(generators)
+        with generators:
+            answer = self._step(action)
+        has_drawn = pickle.dumps(generators) != before
+        self._quiet_steps_left = math.inf if has_drawn else self._quiet_steps_left - 1
+        return answer
 
     def _step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         model, sim = self.model, self._sim

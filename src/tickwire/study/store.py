@@ -41,7 +41,7 @@ def open_store(
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder.with_name(f".{folder.name}.lock"), timeout=0)
-    staging = folder.with_name(f".{folder.name}.staging").resolve()
+    staging = folder.resolve().with_name(f".{folder.name}.staging")  # on its file system
     with writing_to(folder.parent):
         folder.parent.mkdir(parents=True, exist_ok=True)
         try:
