@@ -289,3 +289,12 @@ def test_a_package_of_another_environment_is_imported_and_not_sent(tmp_path, mon
     load = importlib.import_module("unpicklable").load
     study = tw.sweep(lambda seed: mm1(seed, load()), until=10, jobs=1)
     assert study[0].fingerprint == mm1(0, 0.3).run(until=10).fingerprint
+
+
+def test_numpy_scalars_are_stored_as_numbers():
+    def build(seed):
+        sim = tw.Simulation(seed)
+        sim.add("c", tw.Component()).record_scalar("x", [np.int64(3), np.float32(0.5)][seed])
+        return sim
+
+    assert tw.sweep(build, repeats=2, until=1, jobs=1).table["x"].to_list() == [3, 0.5]

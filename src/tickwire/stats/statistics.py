@@ -36,7 +36,7 @@ class Scalar(Statistic):
 
     def __init__(self, name: str, unit: str, value: float) -> None:
         super().__init__(name, unit, False)
-        self.value: float = value
+        self.value: float = float(value)  # uncompiled, a NumPy integer would reach the files
 
     def summary(self) -> list[tuple[str, float]]:
         return [("", self.value)]
