@@ -79,6 +79,10 @@ class BuildAndStamp(build_ext):
         super().run()
         base = ROOT / "src" if self.inplace else Path(self.build_lib)
         (base / "tickwire" / EXTENSION["STAMP"]).write_text(SOURCE_STAMP)
+        # What is left of a module that is no longer compiled would be imported before its source.
+        built = {base / self.get_ext_filename(each.name) for each in self.extensions}
+        for file in set(base.rglob(f"*{sysconfig.get_config_var('EXT_SUFFIX')}")) - built:
+            file.unlink()
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAndStamp})

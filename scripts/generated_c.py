@@ -9,14 +9,13 @@ _MARK = "// Edited by scripts/generated_c.py\n"
 _EDITS = [
     # mypyc loses an exception of __init__ when compiled code calls a class that has a __new__.
     (r"(char res = CPyPy_\w+__init__\(.*\? 0 : )-1;", r"\g<1>2;"),
-    # Number fields count as always set, which spares a check at each read and write of one.
+    # `del` passes NULL to the setter of a property, which mypyc hands on.
     (
-        r"    if \(unlikely\((\w+) == -113(?:\.0)?\) && !\(.*->bitmap\d* & \d+\)\) \{\n"
-        r".*undefined\"\);\n    \}\n(    \w+ = )\1 == -113(?:\.0)?;",
-        r"\g<2>0;",
+        r"(\*self, PyObject \*value, void \*closure\)\n\{\n)(?=    \w+ retval = )",
+        r"\1    if (value == NULL) {\n"
+        r'        PyErr_SetString(PyExc_AttributeError, "this property has no deleter");\n'
+        r"        return -1;\n    }\n",
     ),
-    (r"    if \(unlikely\(.* == -113(?:\.0)?\)\) \{\n +\(\(.*->bitmap\d* \|= \d+;\n    \}\n", ""),
-    (r"(self->bitmap\d* = )0;", r"\1~0u;"),
 ]
 _RUN_ONCE = r"char CPyDef_\w+_top_level__|int CPyGlobalsInit|CPyDef_\w+_vtable_setup\w*"
 _RARELY_CALLED = [
@@ -41,18 +40,25 @@ def edit(source, modules):
     if text.startswith(_MARK):
         return
     for pattern, replacement in _EDITS:
-        text = re.sub(pattern, replacement, text)
+        text = _replace(pattern, replacement, text)
     text = _with_docstrings(text, dict(pair for file in modules for pair in _definitions(file)))
     if sys.platform != "win32":
         text = _sparing_the_optimiser(text)
     source.write_text(_MARK + text, encoding="utf-8")
 
 
+def _replace(pattern, replacement, text):
+    text, count = re.subn(pattern, replacement, text)
+    if not count:
+        raise SystemExit(f"scripts/generated_c.py: mypyc wrote nothing that matches {pattern}")
+    return text
+
+
 def _sparing_the_optimiser(text):
     """Say which code runs only at import, or on an error."""
     cold = [f"__typeof__({name}) {name} __attribute__((cold));" for name in _RARELY_CALLED]
     unoptimised = '__attribute__((optimize("O0"), noinline)) '
-    text = re.sub(rf"(?m)^(?=({_RUN_ONCE})\(.*[^;]$)", unoptimised, text)
+    text = _replace(rf"(?m)^(?=({_RUN_ONCE})\(.*[^;]$)", unoptimised, text)
     return "\n".join(["#include <CPy.h>", *cold, text])
 
 
@@ -91,7 +97,7 @@ def _with_docstrings(text, definitions):
         return match[0][:start] + literal + match[0][end:]
 
     for pattern in _UNDOCUMENTED:
-        text = re.sub(pattern, documented, text)
+        text = _replace(pattern, documented, text)
     return text
 
 
