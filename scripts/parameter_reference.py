@@ -9,10 +9,10 @@ from tickwire.components.model import Model
 HEADING = """# Parameters
 
 A parameter is a keyword of its class, an attribute of each instance, and a default that a subclass
-can override. `change(name=value)` sets it in mid-run. In a scenario it has INET's name, usually
-the same in camelCase. A quantity is a number in the unit shown, or text such as `"2ms"`. A
-*volatile* one also takes a distribution or a function. `make docs` writes this page from the
-declarations.
+can override. Assigning to it [changes it](changes.md), also in mid-run. In a scenario it has INET's
+name, usually the same in camelCase. A quantity is a number in the unit shown, or text such as
+`"2ms"`. A *volatile* one also takes a distribution or a function. `make docs` writes this page from
+the declarations.
 """
 AREAS = {
     "tickwire.components": "Components",
@@ -60,6 +60,7 @@ def section(model, public):
         lines += ["", "| Name | Default | Unit | Meaning |", "|---|---|---|---|"]
     for name, param in own.items():
         meaning = param.meaning.replace("|", "\\|") + (" (volatile)" if param.volatile else "")
+        meaning += f" (fixed {param.fixed})" if param.fixed else ""
         lines.append(f"| `{name}` | {default_of(param)} | {param.unit} | {meaning} |")
     return "\n".join(lines) + "\n"
 

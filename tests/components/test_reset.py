@@ -235,3 +235,44 @@ def test_a_crash_loses_the_declared_fields_after_on_crash(base, declaration):
 def test_a_wrong_declaration_is_refused_at_the_start(declaration, message):
     with pytest.raises(tw.InputError, match=message):
         voter(tw.Component, **declaration)
+
+
+class Drawing(tw.Component):
+    def __init__(self, make):
+        super().__init__()
+        self.field, self.nested, self.drawn = make(), {"a": [make()]}, []
+        next(self.field), next(self.nested["a"][0])
+
+    def on_start(self):
+        self.every(1, lambda: self.drawn.append((next(self.field), next(self.nested["a"][0]))))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        itertools.count,
+        lambda: itertools.count(0.5, 2),
+        lambda: itertools.repeat("a", 9),
+        lambda: itertools.cycle("abc"),
+        lambda: iter(range(9)),
+    ],
+)
+def test_an_iterator_goes_on_in_a_branch_and_starts_over_after_a_reset(make):
+    expected = [(each, each) for each in itertools.islice(make(), 1, 8)]
+    sim = tw.Simulation()
+    sim.add("c", Drawing(make))
+    sim.run(until=4)
+    twin = sim.branch()
+    twin.run(until=7)
+    sim.reset()
+    sim.run(until=7)
+    assert sim["c"].drawn == twin["c"].drawn == expected
+
+
+@pytest.mark.parametrize("make", [lambda: map(str, range(9)), lambda: itertools.chain("ab", "cd")])
+def test_an_iterator_that_cannot_be_copied_runs_and_is_named_by_reset(make):
+    sim = tw.Simulation()
+    sim.add("c", Drawing(make))
+    sim.run(until=2)
+    with pytest.raises(tw.InputError, match=f"iterator of the type {type(make()).__name__}"):
+        sim.reset()

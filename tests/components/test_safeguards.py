@@ -107,10 +107,7 @@ RUNAWAYS = {
     "parts in __init__": "def __init__(self): super().__init__(); self.add_part('p', Runaway())",
     "components that add more": "def initialize(self, _): self.sim.add(self.name + 'x', Runaway())",
     "restarts": "def on_start(self): self.crash(); self.startup()",
-    "a built-in call as a hook": """
-        def on_start(self):
-            self.on_start, self.on_crash = self.crash, self.startup
-            self.crash()""",
+    "a built-in call as a hook": "on_start, on_crash = tw.Component.crash, tw.Component.startup",
     "tasks that spawn tasks": "async def on_start(self): self.spawn(self.on_start())",
     "tasks within tasks": """
         async def on_start(self):

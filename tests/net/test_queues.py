@@ -35,10 +35,10 @@ class Script(tw.Application):
 class Log(tw.Application):
     def __init__(self, ports):
         super().__init__()
-        self.ports, self.seen = ports, []
+        self.numbers, self.seen = ports, []
 
     def on_start(self):
-        for port in self.ports:
+        for port in self.numbers:
             self.open_socket(port)
 
     def process(self, packet, socket):

@@ -99,7 +99,7 @@ def test_an_area_to_draw_places_in_begins_at_the_origin_unless_told():
         (lambda: tw.LinearMobility(**BOX | {"constraint_area_max_y": -1}), "max_y: must be 0m"),
         (lambda: tw.RandomWalkMobility(change_interval=0, **BOX), "legs take no time"),
         (lambda: tw.RandomWalkMobility(speed=tw.uniform(-2, -1), **BOX), "speed: must be 0mps"),
-        (lambda: tw.CircleMobility(cx=0, cy=0, r=1, initial_x=1), "starts on its circle"),
+        (lambda: tw.CircleMobility(cx=0, cy=0, r=1, initial_x=1), "Set start_angle"),
         (lambda: begun(tw.LinearMobility(**BOX)), "moves something already"),
     ],
 )

@@ -103,7 +103,7 @@ def test_an_unchanged_study_makes_one_run_again_even_in_another_folder(folder, m
 def test_a_model_that_differs_in_nothing_that_matters_keeps_its_runs():
     def build(seed):
         sim = reading(seed)
-        sim["reader"].process = os.getpid()
+        sim["reader"].process_id = os.getpid()
         return sim
 
     assert sweep(build, repeats=2).table.equals(sweep(build, repeats=2).table)

@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.components.model import Model
+from tickwire.components.model import Model, is_same
 from tickwire.components.own_fields import built_in_fields, check_crash_declaration
 from tickwire.components.resources import Mailbox, Resource, ResourceCore
+from tickwire.components.setting import STORED_PREFIX
 from tickwire.components.snapshot import Record, Snapshot, put_back, remembered, restore_all
-from tickwire.components.state import drop_field, fields_of, is_built_in
+from tickwire.components.state import drop_field, fields_of
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.extensible import is_built_in
 from tickwire.kernel.time import NEVER
 
 if TYPE_CHECKING:
@@ -93,7 +95,7 @@ class Beginnings(Snapshot):
         changed = {
             name: value
             for name, value in beginning.parameters.items()
-            if value is not present[name] and repr(value) != repr(present[name])
+            if not is_same(value, present[name])
         }
         restore_all(self._held(list(beginning.parameters.values()), family))
         if changed:
@@ -170,7 +172,7 @@ def own_fields_of(component: Component) -> dict[str, Any]:
     return {
         name: value
         for name, value in fields_of(component).items()
-        if name not in theirs and name not in parameters
+        if name not in theirs and name not in parameters and not name.startswith(STORED_PREFIX)
     }
 
 

@@ -7,11 +7,18 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components import cloning, debugging, lifecycle, port_table, tree
 from tickwire.components.calls import (
+    refusal,
     stream_of,
     world_of,
 )
-from tickwire.components.model import Model
-from tickwire.components.param import Param
+from tickwire.components.model import Model, check_ready
+from tickwire.components.param import (
+    ONCE_ADDED,
+    ONCE_INITIALIZED,
+    ONCE_STARTED,
+    WHILE_RUNNING,
+    Param,
+)
 from tickwire.components.port import Port, keep_unprocessed
 from tickwire.components.stage import Stage
 from tickwire.components.state import blank, fields_of
@@ -20,6 +27,7 @@ from tickwire.components.world import World
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Scope
+from tickwire.kernel.extensible import is_built_in
 from tickwire.kernel.random import RandomStream
 from tickwire.kernel.sharing import Lock
 from tickwire.kernel.task import Task, new_task, tasks_of
@@ -38,7 +46,9 @@ class Component(Model):
 
     starts_down: bool
     PARAMS: ClassVar[dict[str, Param]] = {
-        "starts_down": Param(False, "", "whether it waits for startup(), and its parts with it"),
+        "starts_down": Param(
+            False, "", "whether it waits for startup(), and its parts with it", fixed=ONCE_STARTED
+        ),
     }
     start_stage: ClassVar[int] = Stage.APPLICATION_LAYER
     # The fields that a crash winds back, or else those that it spares. By default it spares all.
@@ -46,6 +56,7 @@ class Component(Model):
     durable: ClassVar[Any] = None
     # Which of "stop", "crash" and "shutdown" would change nothing in it, and so are refused.
     _immune_to: ClassVar[tuple[str, ...]] = ()
+    _open_fields: ClassVar[tuple[str, ...] | None] = ("socket",)
 
     def __init__(self, **parameters: Any) -> None:
         self._scope: Scope = Scope()
@@ -70,16 +81,16 @@ class Component(Model):
     def on_start(self) -> Any:
         """Called in its start stage, and at each later `startup()`. It may be an `async def`."""
 
-    def on_shutdown(self) -> None:
+    def on_shutdown(self) -> Any:
         """Called while the layers below are still up, so it can send last words."""
 
-    def on_crash(self) -> None:
+    def on_crash(self) -> Any:
         """Called when its timers and sockets are gone already."""
 
-    def on_stop(self) -> None:
+    def on_stop(self) -> Any:
         """Called by `stop()`."""
 
-    def on_resume(self) -> None:
+    def on_resume(self) -> Any:
         """Called by `resume()`."""
 
     def process(self, data: Any, port: Any) -> Any:
@@ -93,7 +104,7 @@ class Component(Model):
     def process_when_down(self, data: Any, port: Any) -> Any:
         """Called for what arrives while it is down."""
 
-    def finish(self) -> None:
+    def finish(self) -> Any:
         """Called at the end of each run, before the results are gathered."""
 
     # Its place
@@ -131,16 +142,16 @@ class Component(Model):
 
     def clone(self) -> Self:
         """Return a duplicate that is part of nothing, has no outside wiring and is yet to start."""
-        tree.check_built(self)
+        check_ready(self)
         twin: Self = blank(type(self))
         twin.duplicate(self)
         return twin
 
-    def duplicate(self, source: Any) -> None:
+    def duplicate(self, source: Any) -> Any:
         """Copy the parameters, fields, parts, ports and inner wiring of `source`."""
         cloning.duplicate(self, source)
 
-    def reset(self) -> None:
+    def reset(self) -> Any:
         """Go down, and back to how it was before its first `on_start`. `startup()` starts it anew.
 
         That covers parameters, fields, the random stream and the parts. Wiring stays.
@@ -313,6 +324,19 @@ class Component(Model):
 
     def _label(self) -> str:
         return self._scope.path or type(self).__name__
+
+    def _check_parameters(self) -> None:
+        if self.starts_down and "shutdown" in self._immune_to and is_built_in(type(self)):
+            raise refusal(self, "starts_down", "would change nothing, as it works on while down")
+
+    def _is_fixed(self, when: str) -> bool:
+        if when == WHILE_RUNNING:
+            return self._is_up
+        if when == ONCE_STARTED:
+            return lifecycle.has_reached_start(self)
+        if when == ONCE_INITIALIZED:
+            return self._stages_passed > 0
+        return when != ONCE_ADDED or self._world is not None
 
     def _join(self, world: World, path: str) -> None:
         self._world = world

@@ -14,9 +14,9 @@ from contextlib import suppress
 from types import CellType, CoroutineType, FunctionType, GeneratorType, ModuleType
 from typing import Any
 
-from tickwire.components.state import is_built_in
 from tickwire.kernel.collector import collector_paused
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.extensible import is_built_in
 
 COPY: Any = object()
 """What a `stand_in` function returns for an object that is to be copied."""

@@ -15,8 +15,9 @@ from tickwire.components.causes import SCRIPT
 from tickwire.components.port import clear_inner_wires
 from tickwire.components.port_table import wires_of
 from tickwire.components.stage import Stage
-from tickwire.components.state import is_built_in
+from tickwire.components.state import set_fields
 from tickwire.kernel.errors import InputError
+from tickwire.kernel.extensible import is_built_in
 
 if TYPE_CHECKING:
     from tickwire.components.component import Component
@@ -144,7 +145,7 @@ def start_up(top: Component) -> None:
         component._scope.is_open = True
     for component in family:
         if not has_reached_start(component):
-            component.starts_down = False
+            set_fields(component, {"starts_down": False})
         elif component._scope.is_open:  # else a hook has brought it down again
             _start(component)
 
@@ -247,8 +248,8 @@ def _keep_down(component: Component) -> None:
     """See that a component that is not up does not go on with a start that was under way."""
     if has_reached_start(component):
         component._scope.close()
-    else:
-        component.starts_down = True
+    elif "shutdown" not in component._immune_to:
+        set_fields(component, {"starts_down": True})
 
 
 def _bottom_up(top: Component) -> list[Component]:

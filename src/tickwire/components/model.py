@@ -1,15 +1,28 @@
 """Classes that declare parameters."""
 
-from types import GetSetDescriptorType
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import mypyc_attr
 
+from tickwire.components import overrides
 from tickwire.components.param import REQUIRED, Param
-from tickwire.components.state import Subclassable, set_fields
+from tickwire.components.setting import Setting, current_settings_of, install_settings, settings_of
+from tickwire.components.state import Subclassable, attributes_of, set_fields
 from tickwire.kernel.errors import InputError, ParameterError, did_you_mean
+from tickwire.kernel.extensible import is_built_in
 
-_TABLES: Final[dict[type, dict[str, Param]]] = {}
+
+class _Declarations:
+    """One class's parameters."""
+
+    def __init__(self, settings: dict[str, Setting]) -> None:
+        self.settings: dict[str, Setting] = settings
+        self.params: dict[str, Param] = {name: each.param for name, each in settings.items()}
+        self.defaults: dict[str, Any] = {}  # as a model holds them
+        self.sound_attributes: set[str] = set()
+
+
+_DECLARATIONS: Final[dict[type, _Declarations]] = {}
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -18,12 +31,29 @@ class Model(Subclassable):
 
     A subclass declares one with `rate = Param("1Mbps", "bps", "what it means")`, and changes an
     inherited default with `rate = "2Mbps"`. Compiled classes cannot, and list theirs in PARAMS.
+    Assigning to a parameter is the same as calling `change`.
     """
 
     PARAMS: ClassVar[dict[str, Param]] = {}
+    # The built-in fields that a user's subclass may assign. None stands for all public ones.
+    _open_fields: ClassVar[tuple[str, ...] | None] = None
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        install_settings(cls)
+        if not is_built_in(cls):
+            overrides.check_taken_names(cls)
+        super().__init_subclass__(**keywords)
 
     def __init__(self, **parameters: Any) -> None:
-        set_fields(self, self.checked(parameters, self._label()))
+        cls = type(self)
+        settings = current_settings_of(cls)
+        for name, value in attributes_of(self).items():  # what was assigned before this call
+            if name in settings:
+                parameters.setdefault(name, value)
+                del self.__dict__[name]
+        set_fields(self, cls.checked(parameters, self._label()))
+        self._check_parameters()
+        self._is_built: bool = True
 
     @classmethod
     def parameters(cls) -> dict[str, Param]:
@@ -33,26 +63,87 @@ class Model(Subclassable):
     @classmethod
     def checked(cls, parameters: dict[str, Any], label: str) -> dict[str, Any]:
         """Return a value for every parameter, as the model would hold it, or refuse."""
-        table = declarations_of(cls)
-        values = _accept(table, parameters, label)
-        for name, param in table.items():
+        declared = _declarations(cls)
+        values, defaults = _accept(declared.params, parameters, label), declared.defaults
+        for name, param in declared.params.items():
             if name not in values:
-                values[name] = _accept_one(name, param, param.default, label)
+                if name not in defaults:
+                    defaults[name] = _accept_one(name, param, param.default, label)
+                values[name] = defaults[name]
         return values
 
     def change(self, **parameters: Any) -> None:
-        """Set parameters, also in mid-run. If one is refused, none is set."""
-        set_fields(self, _accept(self.parameters(), parameters, self._label()))
+        """Set parameters, also in mid-run. All take effect, or else none does and this raises."""
+        label = self._label()
+        values = _accept(declarations_of(type(self)), parameters, label)
+        for name in parameters:
+            when = self._fixed_since(name)
+            if when and not is_same(values.pop(name), getattr(self, name)):
+                raise ParameterError(label, name, f"cannot change {when}")
+        earlier = {name: getattr(self, name) for name in values}
+        try:
+            self._set_parameters(values)
+        except InputError:
+            self._set_parameters(earlier)
+            raise
+
+    # For built-in models
+
+    def _check_parameters(self) -> None:
+        """Refuse what the declarations alone do not, such as two values that conflict."""
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        """Make a change take effect. An override that cannot raises InputError, which undoes it."""
+        set_fields(self, values)
+        self._check_parameters()
+
+    def _fixed_since(self, name: str) -> str:
+        """Say when a parameter cannot change, if that is so now. Else return no text."""
+        when = declarations_of(type(self))[name].fixed
+        return when if when and self._is_fixed(when) else ""
+
+    def _is_fixed(self, when: str) -> bool:
+        """Whether the time has come that a parameter's `fixed` names."""
+        return True
+
+    def _assign(self, name: str, value: Any) -> None:
+        if hasattr(self, "_is_built"):
+            self.change(**{name: value})
+        else:
+            self.__dict__[name] = value
 
     def _label(self) -> str:
         return type(self).__name__
 
 
 def declarations_of(model: type) -> dict[str, Param]:
-    table = _TABLES.get(model)
-    if table is None:
-        table = _TABLES[model] = _collect(model)
-    return table
+    return _declarations(model).params
+
+
+def is_same(first: Any, second: Any) -> bool:
+    """Compare two values of a parameter. Distributions have no `==`, and arrays no plain one."""
+    return first is second or (not isinstance(first, Model) and repr(first) == repr(second))
+
+
+def check_ready(model: Model) -> None:
+    """Refuse a model that is about to be used, if something in it would have no effect."""
+    if not hasattr(model, "_is_built"):
+        is_dataclass = hasattr(model, "__dataclass_fields__")
+        hint = "In a dataclass, call it in __post_init__" if is_dataclass else ""
+        raise InputError(f"{type(model).__name__}.__init__ must call super().__init__()", hint=hint)
+    sound = _declarations(type(model)).sound_attributes
+    for name in attributes_of(model):
+        if name not in sound:
+            overrides.check_attribute(model, name)
+            sound.add(name)
+
+
+def _declarations(model: type) -> _Declarations:
+    declared, settings = _DECLARATIONS.get(model), settings_of(model)
+    if declared is None or declared.settings is not settings:
+        overrides.check_overrides(model)
+        declared = _DECLARATIONS[model] = _Declarations(settings)
+    return declared
 
 
 def _accept(table: dict[str, Param], parameters: dict[str, Any], label: str) -> dict[str, Any]:
@@ -71,36 +162,8 @@ def _accept_one(name: str, param: Param, value: Any, label: str) -> Any:
             label, name, "needs a value", param.meaning and f"It is {param.meaning}"
         )
     try:
+        if isinstance(value, Model):
+            check_ready(value)
         return param.accept(value)
     except InputError as error:
         raise ParameterError(label, name, error.cause, error.hint) from None
-
-
-def _collect(model: type) -> dict[str, Param]:
-    table: dict[str, Param] = {}
-    fields: dict[str, Any] = {}
-    for base in reversed(model.__mro__):
-        members = dict(vars(base))
-        declared = members.get("PARAMS", {})
-        table.update(declared)
-        for name, member in members.items():
-            if isinstance(member, (GetSetDescriptorType, property)):
-                fields[name] = member
-            elif isinstance(member, Param):
-                table[name] = member
-            elif name in table and name not in declared:
-                table[name] = table[name].with_default(member)
-    _uncover(model, table, fields)
-    return table
-
-
-def _uncover(model: type, table: dict[str, Param], fields: dict[str, Any]) -> None:
-    """Make compiled fields settable again where a class attribute of the same name hides them.
-
-    The class attribute moves to the class's own PARAMS, where its subclasses will find it.
-    """
-    hidden = [name for name in table if name in fields and getattr(model, name) is not fields[name]]
-    if hidden:
-        own = {**vars(model).get("PARAMS", {}), **{name: table[name] for name in hidden}}
-        for name, value in [("PARAMS", own), *[(name, fields[name]) for name in hidden]]:
-            setattr(model, name, value)

@@ -2,14 +2,13 @@
 
 # Not compiled: it is off the hot path.
 
-import sys
 from functools import cache
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from tickwire.components.state import is_built_in
+from tickwire.kernel.closed import fields_declared_in
 from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.extensible import is_built_in
 
 
 def built_in_base(cls: type) -> Any:
@@ -22,7 +21,7 @@ def built_in_fields(cls: Any) -> frozenset[str]:
     names: set[str] = set()
     for base in filter(is_built_in, cls.__mro__):
         compiled = vars(base).get("__mypyc_attrs__")
-        names.update(compiled or _declared_in(base.__module__).get(base.__name__, ()))
+        names.update(compiled or fields_declared_in(base.__module__).get(base.__name__, ()))
     return frozenset(names)
 
 
@@ -53,25 +52,3 @@ def _mentioned_in(cls: type) -> set[str]:
     ]
     functions = [each for each in members if isinstance(each, FunctionType)]
     return {name for function in functions for name in function.__code__.co_names}
-
-
-@cache
-def _declared_in(module: str) -> dict[str, set[str]]:
-    """Return, by class, the fields that a module's source declares."""
-    import ast
-
-    file = Path(sys.modules[module].__file__ or "")
-    if file.suffix != ".py":
-        return {}
-    declared: dict[str, set[str]] = {}
-    for cls in ast.parse(file.read_bytes()).body:
-        if isinstance(cls, ast.ClassDef):
-            names = declared[cls.name] = set()
-            for node in cls.body:
-                if isinstance(node, ast.AnnAssign) and "ClassVar" not in ast.dump(node.annotation):
-                    names.add(ast.unparse(node.target))
-            for part in ast.walk(cls):
-                is_set = isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)
-                if is_set and getattr(part.value, "id", "") == "self":  # type: ignore[attr-defined]
-                    names.add(part.attr)  # type: ignore[attr-defined]
-    return declared

@@ -12,6 +12,14 @@ from tickwire.kernel.errors import InputError
 
 REQUIRED: Final[object] = Ellipsis
 
+# When a parameter is fixed.
+ONCE_MADE: Final = "once it is made"
+ONCE_ADDED: Final = "once it is part of a simulation"
+ONCE_INITIALIZED: Final = "once it is initialized"
+ONCE_STARTED: Final = "once it has started"
+WHILE_RUNNING: Final = "while it is running"
+_WHEN_FIXED: Final = ("", ONCE_MADE, ONCE_ADDED, ONCE_INITIALIZED, ONCE_STARTED, WHILE_RUNNING)
+
 
 @mypyc_attr(serializable=True)
 class Param(Constructible):
@@ -20,6 +28,7 @@ class Param(Constructible):
     With no default it is required; a default of None makes it optional. `kind` is float, int,
     bool, str or object; left out, it is float if there is a unit and else follows the default.
     A volatile parameter holds a distribution, to be drawn with `Component.draw` at each use.
+    `fixed` says from when a change could have no effect, and so is refused.
     """
 
     def __init__(
@@ -32,7 +41,10 @@ class Param(Constructible):
         volatile: bool = False,
         minimum: float | None = None,
         maximum: float | None = None,
+        fixed: str = "",
     ) -> None:
+        if fixed not in _WHEN_FIXED:
+            raise InputError(f"fixed must be one of {_WHEN_FIXED[1:]}, not {fixed!r}")
         if kind is None:
             is_plain = type(default) in (bool, int, float, str)
             kind = float if unit or volatile else type(default) if is_plain else object
@@ -43,6 +55,7 @@ class Param(Constructible):
         self.volatile: bool = volatile
         self.minimum: float = -math.inf if minimum is None else minimum
         self.maximum: float = math.inf if maximum is None else maximum
+        self.fixed: str = fixed
 
     @property
     def required(self) -> bool:
@@ -57,6 +70,7 @@ class Param(Constructible):
             volatile=self.volatile,
             minimum=self.minimum,
             maximum=self.maximum,
+            fixed=self.fixed,
         )
 
     def accept(self, value: Any) -> Any:
@@ -72,7 +86,8 @@ class Param(Constructible):
         if self.kind is float:
             return self._number(value)
         if self.kind is int:
-            return int(self._number(value))
+            number = self._number(value)
+            return value if type(value) is int else int(number)  # a float keeps only 53 bits
         if self.kind is bool and value in (False, True):
             return bool(value)
         if not isinstance(value, self.kind):

@@ -15,6 +15,7 @@ from tickwire.components.ownership import Seal, give_up, seal_for, take_over
 from tickwire.components.resources import Mailbox
 from tickwire.components.state import fields_of, set_fields
 from tickwire.components.wire import Lane, Wire, accepts_of, check_port, join, kinds_text
+from tickwire.kernel.closed import compiled_fields, refuse_subclass
 from tickwire.kernel.event import Event, Scope
 from tickwire.kernel.names import brief
 from tickwire.kernel.task import Task
@@ -32,7 +33,12 @@ Listener = Callable[["Port", str, Any], object]
 class Port:
     """All that a component sees of the others. It does not tell who is at the other end."""
 
+    __slots__ = compiled_fields()
+
     _snapshot_by_fields: ClassVar[bool] = True
+
+    def __init_subclass__(cls) -> None:
+        refuse_subclass(cls)
 
     def __init__(
         self, owner: Component, name: str, group: str, sends: object, accepts: object

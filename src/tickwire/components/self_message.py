@@ -1,5 +1,7 @@
 """The reusable timer of built-in models."""
 
+from typing import Any
+
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import (
@@ -35,5 +37,5 @@ class SelfMessage(Timer):
 class TimerDriven(Component):
     """A component that self-messages can call."""
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         """Called when one of its self-messages is due."""

@@ -4,6 +4,7 @@ Left out: the variables of closures, globals, class attributes and open files.
 """
 
 from collections import deque
+from contextlib import suppress
 from copy import copy
 from enum import Enum
 from functools import partial
@@ -14,9 +15,11 @@ from typing import Any, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.components.iterators import copy_of_iterator
 from tickwire.components.model import Model
-from tickwire.components.state import drop_field, fields_of, is_built_in
+from tickwire.components.state import drop_field, fields_of, set_fields
 from tickwire.kernel.constructible import Constructible
+from tickwire.kernel.extensible import is_built_in
 
 # How the objects of a class hold their state.
 _NOTHING: Final = 0
@@ -63,14 +66,14 @@ class Record(Constructible):
         subject, content = self.subject, self.content
         if self.kind == _SEQUENCE:
             subject.clear()
-            subject.extend(content)
+            subject.extend([_afresh(each) for each in content])
         elif self.kind == _SET:
             subject.clear()
             subject.update(content)
         elif self.kind == _MAPPING:
             subject.clear()
             for key, value in content.items():
-                subject[key] = value
+                subject[key] = _afresh(value)
         elif self.kind == _ARRAY:
             _restore_array(subject, content)
         elif self.kind == _STATE:
@@ -110,11 +113,13 @@ class Snapshot(Constructible):
         while waiting:
             subject = waiting.pop()
             kind = kind_of(subject)
-            if kind in (_NOTHING, _ITERATOR) or id(subject) in seen:
+            if kind == _NOTHING or id(subject) in seen:
                 continue
             seen.add(id(subject))
             if kind == _FRAME:
                 self.obstacle = f"the {type(subject).__name__} {subject.__qualname__}()"
+            elif kind == _ITERATOR:  # that no _Bookmark stands for
+                self.obstacle = f"an iterator of the type {type(subject).__name__}"
             elif self.covers(subject):
                 if self.size + _least_size(subject, kind) > limit:
                     return False
@@ -141,19 +146,31 @@ def restore_all(records: list[Record]) -> None:
             record.restore()
 
 
-def remembered(fields: dict[str, Any]) -> dict[str, Any]:
-    """Make fields fit to keep: an iterator cannot be wound back, so it is replaced by a copy."""
-    for name, value in fields.items():
-        if kind_of(value) == _ITERATOR:
-            fields[name] = copy(value)
-    return fields
+def remembered(fields: dict[Any, Any]) -> dict[Any, Any]:
+    return {name: _kept(value) for name, value in fields.items()}
 
 
 def put_back(subject: Any, name: str, value: Any) -> None:
-    _set_field(subject, name, copy(value) if kind_of(value) == _ITERATOR else value)
+    set_fields(subject, {name: _afresh(value)})
 
 
-_set_field: Final[Any] = object.__setattr__
+@mypyc_attr(serializable=True)
+class _Bookmark(Constructible):
+    """Stands for an iterator, which cannot be wound back, and holds a copy of it."""
+
+    def __init__(self, iterator: Any) -> None:
+        self.iterator: Any = copy_of_iterator(iterator)
+
+
+def _kept(value: Any) -> Any:
+    if kind_of(value) == _ITERATOR:
+        with suppress(TypeError):
+            return _Bookmark(value)
+    return value
+
+
+def _afresh(value: Any) -> Any:
+    return copy_of_iterator(value.iterator) if isinstance(value, _Bookmark) else value
 
 
 def kind_of(subject: Any) -> i64:
@@ -165,7 +182,7 @@ def kind_of(subject: Any) -> i64:
 
 
 def _classify(subject: Any, cls: Any) -> int:
-    if isinstance(subject, _OPAQUE):
+    if isinstance(subject, _OPAQUE) or cls is _Bookmark:
         return _NOTHING
     if isinstance(subject, (GeneratorType, CoroutineType)):
         return _FRAME
@@ -180,7 +197,7 @@ def _classify(subject: Any, cls: Any) -> int:
     if hasattr(cls, "bit_generator"):  # NumPy's random generator
         return _FIXED
     if hasattr(cls, "__next__") and cls.__module__ in ("builtins", "itertools"):
-        return _ITERATOR if cls.__reduce__ is not object.__reduce__ else _NOTHING
+        return _ITERATOR
     if isinstance(subject, Model) or hasattr(cls, "_snapshot_by_fields"):
         return _FIELDS
     if hasattr(cls, "__setstate__") and cls.__getstate__ is not object.__getstate__:
@@ -194,7 +211,9 @@ def _content_of(subject: Any, kind: i64) -> Any:
     if kind == _FIELDS:
         return remembered(fields_of(subject))
     if kind == _MAPPING:
-        return dict(subject)
+        return remembered(dict(subject))
+    if kind == _SEQUENCE:
+        return [_kept(each) for each in subject]
     if kind == _STATE:
         return subject.__getstate__()
     if kind == _ARRAY:
@@ -220,7 +239,7 @@ def _restore_array(subject: Any, content: Any) -> None:
 
 
 def _is_same(then: Any, now: Any) -> bool:
-    if then is now or kind_of(then) == _ITERATOR:
+    if then is now or isinstance(then, _Bookmark):
         return True
     # A compiled field is boxed anew each time that it is read.
     return type(then) is type(now) and kind_of(then) <= _FIXED and bool(then == now)

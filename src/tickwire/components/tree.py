@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Final
 
-from tickwire.components.model import Model
+from tickwire.components.model import Model, check_ready
 from tickwire.components.own_fields import built_in_base
 from tickwire.kernel.errors import InputError
 
@@ -20,20 +20,23 @@ def claim(component: Any, name: Any) -> None:
     _give_name(component, name)
 
 
-def check_built(component: object) -> None:
-    if not hasattr(component, "_name"):
-        raise InputError(f"{type(component).__name__}.__init__ must call super().__init__()")
-
-
 def check_instance(given: object, kind: type, role: str) -> None:
     """Refuse what is not of the class that a role needs, such as that class itself."""
     if not isinstance(given, kind):
         hint = "Pass an instance, with () after the class" if isinstance(given, type) else ""
         raise InputError(f"{role} must be an instance of {kind.__name__}, not {given!r}", hint=hint)
+    if isinstance(given, Model):
+        check_ready(given)
 
 
 def _give_name(component: Any, name: Any) -> None:
-    check_built(component)
+    check_ready(component)
+    cls = type(component)
+    is_dataclass = hasattr(cls, "__dataclass_params__")
+    if cls.__hash__ is None or (is_dataclass and cls.__dataclass_params__.eq):
+        problem = f"{cls.__name__} compares by value, but each component is one of its own"
+        hint = "Use @dataclass(eq=False)" if is_dataclass else "Remove its __eq__"
+        raise InputError(problem, hint=hint)
     if component._name:
         hint = "Make another, or clone() it"
         raise InputError(f"{component._label()} has been added already", hint=hint)

@@ -8,7 +8,8 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.kernel import units
-from tickwire.kernel.errors import InputError
+from tickwire.kernel.closed import refuse_subclass
+from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.kernel.names import brief
 from tickwire.kernel.scheduler import Scheduler
 
@@ -29,6 +30,10 @@ class Wire(Model):
         "delay": Param(0, "s", "the propagation delay", minimum=0),
         "rate": Param(0, "bps", "the data rate; 0 makes transmission take no time", minimum=0),
     }
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        refuse_subclass(cls)
+        super().__init_subclass__(**keywords)
 
     def __init__(
         self, senders: list[Port], receivers: list[Port], is_shared: bool, delay: Any, rate: Any
@@ -77,6 +82,12 @@ class Wire(Model):
             port._wires.append(self)
         for port in self.senders:
             port._lanes.append(Lane(self, port))
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        if values.get("rate") == 0.0 and self.rate > 0.0:
+            hint = "Remove the wire to stop it. math.inf makes transmission take no time"
+            raise ParameterError(self._label(), "rate", "cannot change to 0", hint)
+        super()._set_parameters(values)
 
     def _take_off(self, port: Port) -> None:
         port._wires = [wire for wire in port._wires if wire is not self]

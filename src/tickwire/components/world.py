@@ -111,12 +111,12 @@ class World(Constructible):
 
     def move(self, top: Component, owner: Component | None, name: str) -> None:
         """Give a component another name or owner. It keeps its state and its wires."""
-        for each in (top, owner or top):
+        for each in (top, top if owner is None else owner):
             if self.components.get(each.path) is not each:
                 raise InputError(f"{each!r} is not part of this simulation")
         tree.check_name(name)
         family = family_of(top)
-        for member in [*family, top._owner or top]:
+        for member in family if top._owner is None else [*family, top._owner]:
             tree.check_movable(member)
         if owner is not None:
             tree.check_place(owner, name, top)

@@ -4,6 +4,8 @@ from typing import Any, Self
 
 from mypy_extensions import mypyc_attr
 
+from tickwire.kernel.closed import refuse_subclass
+
 
 @mypyc_attr(serializable=True)
 class Constructible:
@@ -12,6 +14,9 @@ class Constructible:
     Such a call skips `__init__` unless the class has a `__new__`, or allows interpreted subclasses,
     which would make every call of its methods indirect.
     """
+
+    def __init_subclass__(cls) -> None:
+        refuse_subclass(cls)
 
     def __new__(cls, *args: Any, **keywords: Any) -> Self:
         return super().__new__(cls)

@@ -66,12 +66,14 @@ class Computed(Distribution):
     """A user's function of the component's stream, or of nothing."""
 
     def __init__(self, function: Callable[..., Any], unit: str) -> None:
-        from inspect import Parameter, signature
+        from inspect import Parameter
+
+        from tickwire.kernel.signatures import signature_of
 
         self.function: Callable[..., Any] = function
         self.unit: str = unit
         try:
-            parameters = list(signature(function).parameters.values())
+            parameters = list(signature_of(function).parameters.values())
         except ValueError:  # built-in functions need not have a signature
             parameters = []
         self._takes_stream: bool = any(

@@ -58,3 +58,10 @@ def did_you_mean(word: str, candidates: Iterable[str]) -> str:
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
     nearest = get_close_matches(word.lower(), by_lower_case, n=1)
     return f"Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def generator_refused(name: str) -> InputError:
+    return InputError(
+        f"{name} is a generator, whose body would never run",
+        hint="Make it an `async def`, and write `await` in the place of `yield`",
+    )

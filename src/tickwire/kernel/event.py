@@ -5,6 +5,8 @@ from zlib import crc32
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.closed import compiled_fields, refuse_subclass
+
 NOT_PENDING: Final = -1
 NO_SLOT: Final = -1
 
@@ -67,6 +69,11 @@ class Scope:
 @mypyc_attr(serializable=True)
 class Event:
     """Something that happens at an instant. One object can be scheduled again and again."""
+
+    __slots__ = compiled_fields()
+
+    def __init_subclass__(cls) -> None:
+        refuse_subclass(cls)
 
     def __init__(self, scope: Scope) -> None:
         self.scope: Scope = scope

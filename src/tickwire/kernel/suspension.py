@@ -20,6 +20,8 @@ class _Thread(threading.local):
 
 
 _thread = _Thread()
+_lock = threading.RLock()
+_runs = 0
 
 
 def suspend(wait: object) -> Generator[Any, Any, Any]:
@@ -33,15 +35,26 @@ async def awaited(awaitable: Any) -> Any:
 @contextmanager
 def forgotten_awaits_go_to(report: _Report | None) -> Iterator[None]:
     """Pass `report` an error for each awaitable that this thread discards unused."""
-    if _note_collection not in gc.callbacks:
-        gc.callbacks.append(_note_collection)
-        # Python calls this by name. A warnings filter would be shared by all threads.
-        warnings._warn_unawaited_coroutine = _never_awaited  # type: ignore[attr-defined]
     outer, _thread.report = _thread.report, report
+    _count_runs(1)
     try:
         yield
     finally:
         _thread.report = outer
+        _count_runs(-1)
+
+
+def _count_runs(change: int) -> None:
+    """Keep our hooks in Python for just as long as some thread needs them."""
+    global _runs
+    with _lock:
+        if _runs == 0:
+            gc.callbacks.append(_note_collection)
+        _runs += change
+        # Python calls this by name. A warnings filter would be shared by all threads.
+        warnings._warn_unawaited_coroutine = _never_awaited if _runs else _python_warning  # type: ignore[attr-defined]
+        if _runs == 0:
+            gc.callbacks.remove(_note_collection)
 
 
 def report_forgotten(what: str) -> bool:

@@ -1,12 +1,13 @@
 """Tasks, which run coroutines in simulated time."""
 
 from collections.abc import Callable, Generator
-from types import CoroutineType
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Final, SupportsIndex
 
 from mypy_extensions import i64, mypyc_attr
 
-from tickwire.kernel.errors import InputError
+from tickwire.kernel.closed import compiled_fields
+from tickwire.kernel.errors import InputError, generator_refused
 from tickwire.kernel.event import NOT_PENDING, Event, Resource, Scope
 from tickwire.kernel.scheduler import Scheduler
 from tickwire.kernel.suspension import (
@@ -25,6 +26,8 @@ _NOT_ASYNCIO: Final = (
 @mypyc_attr(serializable=True)
 class Task(Event):
     """A running coroutine. Await it for its result. It is cancelled when its scope closes."""
+
+    __slots__ = compiled_fields()
 
     def __init__(self, scheduler: Scheduler, scope: Scope, coroutine: Any) -> None:
         super().__init__(scope)
@@ -201,6 +204,8 @@ def new_task(scheduler: Scheduler, scope: Scope, awaitable: Any) -> Task:
 
 
 def check_awaitable(awaitable: Any) -> None:
+    if isinstance(awaitable, (GeneratorType, AsyncGeneratorType)):
+        raise generator_refused(f"{awaitable.__qualname__}()")
     if not hasattr(awaitable, "__await__"):
         hint = ". Call it, with () after its name" if callable(awaitable) else ""
         raise TypeError(f"{awaitable!r} cannot be awaited{hint}")
@@ -210,6 +215,8 @@ def run_if_async(scheduler: Scheduler, scope: Scope, result: object) -> None:
     """Take what a handler returned, and if it was an `async def`, run it as a task."""
     if isinstance(result, CoroutineType):
         Task(scheduler, scope, result).start()
+    elif isinstance(result, (GeneratorType, AsyncGeneratorType)):
+        raise generator_refused(f"{result.__qualname__}()")
 
 
 def tasks_of(scope: Scope) -> list[Task]:

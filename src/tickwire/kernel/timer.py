@@ -5,6 +5,7 @@ from typing import Any
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.closed import compiled_fields
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Event, Scope
 from tickwire.kernel.scheduler import MAX_PRIORITY, Scheduler
@@ -14,6 +15,8 @@ from tickwire.kernel.task import run_if_async
 @mypyc_attr(serializable=True)
 class Timer(Event):
     """Fires once each time that it is set. It cannot be set while its component is down."""
+
+    __slots__ = compiled_fields()
 
     def __init__(self, scheduler: Scheduler, scope: Scope, priority: i64) -> None:
         if not -MAX_PRIORITY <= priority <= MAX_PRIORITY:
@@ -42,6 +45,8 @@ class Timer(Event):
 @mypyc_attr(serializable=True, free_list_len=1)
 class Call(Timer):
     """Calls a function. With a `period`, it does so again and again until it is cancelled."""
+
+    __slots__ = compiled_fields()
 
     def __init__(
         self,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.closed import compiled_fields
 from tickwire.kernel.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ class Address:
     An interface's address gets its number when that is first needed, as only then is it known how
     large its subnet must be.
     """
+
+    __slots__ = compiled_fields()
 
     def __init__(self, value: i64, host: Host | None, interface: Interface | None) -> None:
         self.host: Host | None = host

@@ -1,6 +1,6 @@
 """Reading the parameters that applications have in common, and refusing them by name."""
 
-from typing import Any
+from typing import Any, Final
 
 from tickwire.components.calls import refusal, stream_of
 from tickwire.components.model import declarations_of
@@ -8,6 +8,14 @@ from tickwire.kernel.distributions import Constant, Distribution
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.application import Application
+
+ONCE_FINISHED: Final = "once it has finished"
+
+
+def check_times(application: Application, start: float | None, stop: float | None) -> None:
+    if start is not None and stop is not None and stop < start:
+        problem = f"{stop:g}s is before the start time, {start:g}s"
+        raise refusal(application, "stop_time", problem, "Stop later, or start earlier")
 
 
 def draw_in_range(application: Application, name: str, distribution: Distribution) -> float:

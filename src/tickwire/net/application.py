@@ -46,7 +46,7 @@ class Application(TimerDriven):
         _check_running(self)
         return self.host.udp.bind(self, None if port is None else index(port))
 
-    def on_error(self, error: IcmpError, socket: UdpSocket) -> None:
+    def on_error(self, error: IcmpError, socket: UdpSocket) -> Any:
         """Called when an ICMP error comes back for a datagram that `socket` sent."""
 
     # TCP

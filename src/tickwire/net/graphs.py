@@ -12,10 +12,10 @@ from unicodedata import normalize
 
 from tickwire.graphs.formats import read_graph
 from tickwire.kernel.errors import InputError, Place
+from tickwire.net.channel import Channel
 from tickwire.net.device import Device
 from tickwire.net.ethernet.switch import Switch
 from tickwire.net.host import Host, Router
-from tickwire.net.link import Channel
 
 if TYPE_CHECKING:
     from tickwire.net.network import Network

@@ -41,7 +41,6 @@ class Host(Device):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        _check_arp(self, self.arp)
         self.linked: list[Interface] = []  # those with a link, in the same order
         self.apps: list[Application] = []
         self.ip: Ip = Ip(self)
@@ -100,9 +99,11 @@ class Host(Device):
             self._loopback = Address(LOOPBACK, self, None)
         return self._loopback
 
-    def change(self, **parameters: Any) -> None:
-        _check_arp(self, parameters.get("arp"))
-        super().change(**parameters)
+    def _check_parameters(self) -> None:
+        _check_arp(self, self.arp)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
         if self._world is not None:
             self.internet.forget_routes()
 

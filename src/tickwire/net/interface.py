@@ -15,7 +15,8 @@ from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.scheduler import Scheduler
 from tickwire.net.address import Address, Prefix
-from tickwire.net.link import Channel, Link
+from tickwire.net.channel import Channel
+from tickwire.net.link import Link
 from tickwire.net.packet import Packet
 from tickwire.net.queue import Backlog, Queue
 from tickwire.net.segment import Cell, Segment
@@ -178,7 +179,7 @@ class Interface(TimerDriven):
         if port is None:
             data.drop(self, "interface down")
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         self._serve_queue()
 
     def abandon_frames(self, reason: str) -> None:

@@ -9,13 +9,14 @@ from tickwire.components.tree import check_instance
 from tickwire.kernel.errors import InputError
 from tickwire.net import graphs, shapes
 from tickwire.net.capture.recorder import PcapRecorder, capture
+from tickwire.net.channel import Channel
 from tickwire.net.device import Device
 from tickwire.net.ethernet.interface import EthernetInterface
 from tickwire.net.ethernet.switch import Switch
 from tickwire.net.host import Host, Router
 from tickwire.net.interface import Interface
 from tickwire.net.internet import Internet, check_no_loop
-from tickwire.net.link import Channel, Link
+from tickwire.net.link import Link
 from tickwire.net.ppp import PppInterface
 from tickwire.net.queue import Queue
 from tickwire.net.routing.static import StaticRoutes
@@ -83,7 +84,7 @@ class Network(SimulationFront):
         if isinstance(ends[0], Switch) and isinstance(ends[1], Switch):
             check_no_loop(ends[0].segment, ends[1].segment, names)
         first, second = (
-            end.add_interface(model(queue and self._unused(queue), **sizes))
+            end.add_interface(model(None if queue is None else self._unused(queue), **sizes))
             if isinstance(end, Device)
             else end
             for end in ends

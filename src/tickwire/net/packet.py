@@ -11,6 +11,7 @@ from tickwire.components.calls import (
 )
 from tickwire.components.component import Component
 from tickwire.components.state import blank, fields_of, set_fields
+from tickwire.kernel.closed import compiled_fields
 from tickwire.kernel.event import NO_SLOT, NOT_PENDING, Event
 from tickwire.net.address import Address
 from tickwire.net.transit import Transit
@@ -38,6 +39,8 @@ class Forks:
 @mypyc_attr(serializable=True, free_list_len=1)
 class Packet(Event):
     """An IPv4 datagram. While it is on a wire, it is also the event of its own arrival."""
+
+    __slots__ = compiled_fields()
 
     def __init__(self, maker: Component, protocol: i64, destination: Address, size: i64) -> None:
         super().__init__(maker._scope)

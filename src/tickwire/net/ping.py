@@ -5,19 +5,21 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import call_hook, refusal, stream_of, trace, world_of
-from tickwire.components.param import Param
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.components.self_message import SelfMessage
 from tickwire.components.stage import Stage
+from tickwire.components.state import set_fields
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.time import NEVER
 from tickwire.net.address import Address
-from tickwire.net.app_parameters import draw_in_range, resolve_all
+from tickwire.net.app_parameters import ONCE_FINISHED, check_times, draw_in_range, resolve_all
 from tickwire.net.application import Application
 from tickwire.net.icmp import ECHO_REQUEST, ICMP_HEADER_SIZE, Echo, IcmpError
 from tickwire.net.packet import ICMP, IP_HEADER_SIZE, Packet
 from tickwire.stats.statistics import Tally
 
 _HEADERS_SIZE: Final = IP_HEADER_SIZE + ICMP_HEADER_SIZE
+_HOW_LONG: Final = ("dest_addr", "count", "continuous", "stop_time")
 _REPLIES_REMEMBERED: Final = 128
 _MAX_PINGS_AT_ONE_INSTANT: Final = 1_000_000
 
@@ -53,7 +55,9 @@ class PingApp(Application):
         "count": Param(
             None, "", "pings to each destination; None stays with the first", kind=int, minimum=0
         ),
-        "start_time": Param(None, "s", "the first ping; within one interval if None", minimum=0),
+        "start_time": Param(
+            None, "s", "the first ping; within one interval if None", minimum=0, fixed=WHILE_RUNNING
+        ),
         "stop_time": Param(None, "s", "when it stops; never if None", minimum=0),
         "sleep_duration": Param(0, "s", "the pause between destinations", volatile=True, minimum=0),
         "continuous": Param(False, "", "whether it starts over after the last destination"),
@@ -73,13 +77,13 @@ class PingApp(Application):
         self._pings_at_this_instant: i64 = 0
         self._answered: dict[int, int] = {}
 
-    def on_reply(self, source: Address, sequence: int, round_trip_time: float) -> None:
+    def on_reply(self, source: Address, sequence: int, round_trip_time: float) -> Any:
         """Called for each echo reply."""
 
-    def on_unreachable(self, error: IcmpError) -> None:
+    def on_unreachable(self, error: IcmpError) -> Any:
         """Called when an ICMP error comes back for a ping."""
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         if kind == "START":
             self._resolve()
         count, total = self.count, len(self._destinations)
@@ -88,7 +92,7 @@ class PingApp(Application):
         self._send(self._destinations[self._sequence // count % total if count else 0])
         wait = draw_in_range(self, "send_interval", self.send_interval)
         if count and self._sequence % count == 0:
-            if self._sequence == count * total and not self.continuous:
+            if self._sequence >= count * total and not self.continuous:
                 return
             wait += draw_in_range(self, "sleep_duration", self.sleep_duration)
         scheduler = self._timer.scheduler
@@ -165,6 +169,7 @@ class PingApp(Application):
             self._destinations = internet.all_addresses()
         else:
             self._destinations = resolve_all(self, "dest_addr", self.dest_addr)
+        self._source = None
         for source in resolve_all(self, "src_addr", self.src_addr):
             if source.host is not self.host:
                 raise refusal(self, "src_addr", f"{source} is not an address of {self.host.path}")
@@ -176,15 +181,14 @@ class PingApp(Application):
             if self.start_time is None:
                 period = draw_in_range(self, "send_interval", self.send_interval)
                 period += draw_in_range(self, "sleep_duration", self.sleep_duration)
-                self.start_time = period * stream_of(self).random()
-            elif self.stop_time is not None and self.stop_time < self.start_time:
-                problem = f"{self.stop_time:g}s is before the start time, {self.start_time:g}s"
-                raise refusal(self, "stop_time", problem, "Stop later, or start earlier")
+                set_fields(self, {"start_time": period * stream_of(self).random()})
+            else:
+                check_times(self, self.start_time, self.stop_time)
         elif stage == Stage.APPLICATION_LAYER:
             self._resolve()  # now too, so that a wrong name is refused before the run
 
     def _come_up(self) -> None:
-        ip, scheduler = self.host.ip, self._timer.scheduler
+        ip = self.host.ip
         if ip.pingers is None:
             ip.pingers = {}
         # A new identifier keeps replies to an earlier life from this one.
@@ -194,5 +198,29 @@ class PingApp(Application):
         if not is_done:
             self._sequence = 0
             self._answered.clear()
-            first = scheduler.scale.round(self.start_time or 0.0)
-            self._schedule("START", max(first, scheduler.now))
+            self._schedule_start()
+
+    def _schedule_start(self) -> None:
+        scheduler = self._timer.scheduler
+        self._schedule("START", max(scheduler.scale.round(self.start_time or 0.0), scheduler.now))
+
+    def _is_fixed(self, when: str) -> bool:
+        if when == WHILE_RUNNING:
+            return self._is_up and not (self._timer.pending and self._timer.kind == "START")
+        return super()._is_fixed(when)
+
+    def _fixed_since(self, name: str) -> str:
+        is_over = self._is_up and not self._timer.pending
+        return ONCE_FINISHED if is_over and name in _HOW_LONG else super()._fixed_since(name)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        if self._stages_passed > Stage.APPLICATION_LAYER:
+            self._resolve()
+        if self._is_up and ("start_time" in values or "stop_time" in values):
+            check_times(self, self.start_time, self.stop_time)
+            self._timer.cancel()
+            if self._timer.kind == "START":
+                self._schedule_start()
+            else:
+                self._schedule("SEND", self._timer.due)

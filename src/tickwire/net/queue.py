@@ -1,5 +1,6 @@
 """The queue in front of a transmitter."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
@@ -33,7 +34,7 @@ class Queue(Component):
         super().__init__(**parameters)
         self._backlog: Backlog = Backlog(self)
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         """Keep the packet, or `drop` it or another."""
         raise NotImplementedError(f"{type(self).__name__} needs an enqueue(packet) method")
 
@@ -41,7 +42,7 @@ class Queue(Component):
         """Give up the next packet to send. Called only while it holds one."""
         raise NotImplementedError(f"{type(self).__name__} needs a dequeue() method")
 
-    def flush(self) -> list[Packet]:
+    def flush(self) -> Iterable[Packet]:
         """Give up every packet, as the link is cut or the interface goes down."""
         packets: list[Packet] = []
         while self._backlog.length > len(packets) and (packet := self.dequeue()) is not None:
@@ -128,7 +129,7 @@ class Backlog:
             self._lengths.set(float(self.length))
 
     def empty(self) -> list[Packet]:
-        packets = self._queue.flush() if self.length else []
+        packets = list(self._queue.flush()) if self.length else []
         for packet in packets:
             self.count_out(packet)
         if self.length:
@@ -198,8 +199,8 @@ class LimitedQueue(Queue):
         self._most_bytes: i64 = 0
         self._apply_parameters()
 
-    def change(self, **parameters: Any) -> None:
-        super().change(**parameters)
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
         self._apply_parameters()
 
     def _apply_parameters(self) -> None:
@@ -231,7 +232,7 @@ class DropTailQueue(LimitedQueue):
         super().__init__(**parameters)
         self._fifo: Fifo = Fifo()
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         if has_room(self, self._fifo, packet):
             self._fifo.push(packet)
         else:
@@ -240,7 +241,7 @@ class DropTailQueue(LimitedQueue):
     def dequeue(self) -> Packet | None:
         return self._fifo.pop()
 
-    def flush(self) -> list[Packet]:
+    def flush(self) -> Iterable[Packet]:
         return self._fifo.pop_all()
 
     def _apply_parameters(self) -> None:
@@ -256,7 +257,7 @@ class DropTailQueue(LimitedQueue):
 class DropHeadQueue(DropTailQueue):
     """First in, first out. When it is full, the oldest packets make room."""
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         fifo = self._fifo
         fifo.push(packet)
         while not fits(self, fifo.count, fifo.bytes) and (oldest := fifo.pop()) is not None:

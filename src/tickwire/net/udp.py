@@ -13,6 +13,7 @@ from tickwire.components.calls import (
 )
 from tickwire.components.ownership import seal_for
 from tickwire.kernel import units
+from tickwire.kernel.closed import compiled_fields
 from tickwire.kernel.errors import InputError
 from tickwire.net.address import Address
 from tickwire.net.interface import Interface
@@ -35,6 +36,8 @@ _ALL_ROUTERS: Final = 0xE0000002
 @mypyc_attr(serializable=True)
 class UdpSocket:
     """A bound port. It closes by itself when its application goes down."""
+
+    __slots__ = compiled_fields()
 
     def __init__(self, application: Application, port: i64) -> None:
         self.application: Application = application
@@ -70,7 +73,7 @@ class UdpSocket:
         if interface is not None and (interface.address is None or interface.host is not host):
             raise InputError(f"{interface.path} is not a linked interface of {host.path}")
         usual = self.interface
-        self.interface = interface or usual
+        self.interface = usual if interface is None else interface
         try:
             self.send_datagram(content, i64(length), destination, checked_port(port), now)
         finally:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal, world_of
-from tickwire.components.param import Param
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.kernel.combine import within_or_none
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.wait import Wait, WaitQueue
@@ -27,8 +27,8 @@ class Datagram(NamedTuple):
     size: int
 
 
-def port_param(default: Any, meaning: str) -> Param:
-    return Param(default, "", meaning, kind=int, minimum=0, maximum=MAX_PORT)
+def port_param(default: Any, meaning: str, fixed: str = "") -> Param:
+    return Param(default, "", meaning, kind=int, minimum=0, maximum=MAX_PORT, fixed=fixed)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -43,7 +43,9 @@ class UdpApplication(Application):
     peer_port: int | None
     buffer_capacity: i64
     PARAMS: ClassVar[dict[str, Param]] = {
-        "local_port": port_param(None, "the port to listen on; any free one if None"),
+        "local_port": port_param(
+            None, "the port to listen on; any free one if None", fixed=WHILE_RUNNING
+        ),
         "peer_address": Param(None, "", "where sendmsg sends by default", kind=object),
         "peer_port": port_param(None, "the port that sendmsg sends to by default"),
         "buffer_capacity": Param(1000, "", "how many datagrams can wait for recvmsg", minimum=0),

@@ -5,8 +5,7 @@ from typing import Any, ClassVar, Final, NamedTuple
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal, stream_of
-from tickwire.components.param import Param
-from tickwire.components.stage import Stage
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.time import NEVER
 from tickwire.net.app_parameters import draw_in_range
@@ -34,7 +33,7 @@ class UdpBasicBurst(UdpBasicApp):
     exclude_local_dest_addresses: bool
     delay_limit: float
     PARAMS: ClassVar[dict[str, Param]] = {
-        "start_time": Param(1, "s", "when the first burst begins", minimum=0),
+        "start_time": Param(1, "s", "when the first burst begins", minimum=0, fixed=WHILE_RUNNING),
         "burst_duration": Param(
             ..., "s", "the length of a burst; 0 is for ever", volatile=True, minimum=0
         ),
@@ -107,8 +106,7 @@ class UdpBasicBurst(UdpBasicApp):
         if self.exclude_local_dest_addresses:
             self._destinations = [each for each in self._destinations if each.host is not self.host]
 
-    def _prepare(self, stage: Stage) -> None:
-        if stage == Stage.LOCAL and self.choose_dest_addr_mode not in _MODES:
+    def _check_parameters(self) -> None:
+        if self.choose_dest_addr_mode not in _MODES:
             problem = f"{self.choose_dest_addr_mode!r} is no mode"
             raise refusal(self, "choose_dest_addr_mode", problem, f"Use {', '.join(_MODES)}")
-        super()._prepare(stage)

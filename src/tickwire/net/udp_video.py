@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal, world_of
-from tickwire.components.param import Param
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.components.stage import Stage
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError
@@ -29,9 +29,11 @@ class UdpVideoStreamClient(UdpApplication):
     server_port: i64
     start_time: float
     PARAMS: ClassVar[dict[str, Param]] = {
-        "server_address": Param(..., "", "the server, its name or its address", kind=object),
-        "server_port": port_param(..., "the server's port"),
-        "start_time": Param(1, "s", "when it asks", minimum=0),
+        "server_address": Param(
+            ..., "", "the server, its name or its address", kind=object, fixed=WHILE_RUNNING
+        ),
+        "server_port": port_param(..., "the server's port", fixed=WHILE_RUNNING),
+        "start_time": Param(1, "s", "when it asks", minimum=0, fixed=WHILE_RUNNING),
     }
 
     def on_start(self) -> Any:
@@ -61,7 +63,7 @@ class UdpVideoStreamServer(UdpApplication):
     time_to_live: int | None
     tos: i64
     PARAMS: ClassVar[dict[str, Param]] = {
-        "local_port": port_param(..., "the port to listen on"),
+        "local_port": port_param(..., "the port to listen on", fixed=WHILE_RUNNING),
         "packet_len": Param(
             ...,
             "B",

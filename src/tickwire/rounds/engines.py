@@ -5,7 +5,7 @@
 from typing import TYPE_CHECKING, Any
 
 from tickwire.components.model import Model
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_MADE, Param
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
 
@@ -46,6 +46,9 @@ class MessageEngine(Model):
             raise InputError(f"this {type(self).__name__} serves another topology", hint=hint)
         self.topology, self.random = topology, random
 
+    def _is_fixed(self, when: str) -> bool:
+        return when == ONCE_MADE or hasattr(self, "topology")
+
     def _restart(self) -> None:
         pass
 
@@ -59,7 +62,7 @@ class DelayEngine(MessageEngine):
         super().__init__(**_given(delay=delay), **parameters)
 
     def _usual_delay(self) -> int:
-        return int(self.checked({"delay": self.delay}, self._label())["delay"])
+        return int(self.delay)
 
 
 class RandomDelayEngine(MessageEngine):

@@ -147,7 +147,7 @@ class Graph:
             self._begin_sensing_for(node)
 
     def _begin_sensing_for(self, observer: Node) -> None:
-        if observer._sensing_range > 0.0:
+        if observer.sensing_range > 0.0:
             self.sensing = Sensing(self.by_slot, self.notices)
             for node in self.by_id.values():
                 self.sensing.add(node)

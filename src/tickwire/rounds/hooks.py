@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any, Final
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.calls import blame, trace, world_of
-from tickwire.components.state import is_built_in
 from tickwire.kernel.constructible import Constructible
-from tickwire.kernel.errors import InputError
 from tickwire.kernel.task import run_if_async
 
 if TYPE_CHECKING:
@@ -42,7 +40,6 @@ class Hooks(Constructible):
     """The hooks that a class overrides. The others are never called, so they cost nothing."""
 
     def __init__(self, model: type, base: type) -> None:
-        _refuse_misspelt_hooks(model)
         self._classes: tuple[type, type] = (model, base)
         self.by_name: dict[str, Any] = {
             name: getattr(model, name)
@@ -54,22 +51,6 @@ class Hooks(Constructible):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Hooks, self._classes
-
-
-def _refuse_misspelt_hooks(model: type) -> None:
-    """Refuse a method such as JBotSim's onClock, which would never be called."""
-    meant = {_letters(name): name for name in (*_HOOKS, "on_start", "on_shutdown", "on_crash")}
-    meant.update({"onpreclock": "pre_clock", "onpostclock": "post_clock"})
-    for name in dir(model):
-        hook = meant.get(_letters(name))
-        if hook and not name.startswith("_") and callable(getattr(model, name)):
-            is_in_use = any(hook in vars(base) for base in model.__mro__ if not is_built_in(base))
-            if name != hook and not is_in_use:
-                raise InputError(f"{model.__name__}.{name} is not a hook", hint=f"Name it {hook}")
-
-
-def _letters(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 def call(node: Node, name: str, hook: Any) -> None:

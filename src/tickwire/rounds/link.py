@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.closed import compiled_fields
 from tickwire.rounds.adjacency import BOTH, OUT, WIRE_SHIFT, directions
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class Link:
 
     An undirected link is there when both directed ones are, and its source has the lower id.
     """
+
+    __slots__ = compiled_fields()
 
     def __init__(
         self, links: Links, source: Node, destination: Node, directed: bool, flags: i64

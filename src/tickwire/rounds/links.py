@@ -70,13 +70,13 @@ class Links:
 
     def tune(self, node: Node) -> None:
         """Put a node in the grid as its range and its wireless switch now are."""
-        reach: float = node._communication_range
-        if self.rule is not None and node._wireless:
+        reach: float = node.communication_range
+        if self.rule is not None and node.wireless:
             reach = self.rule.reach(node)
             if reach != reach:
                 raise InputError(f"{type(self.rule).__name__}.reach() must return a number")
         self._take_off_air(node)
-        if node._wireless:
+        if node.wireless:
             x, y = self._place_of(node)
             self._grid.add(node._slot, x, y, node._z, reach)
             node._is_on_air = True

@@ -8,11 +8,12 @@ from mypy_extensions import i64
 
 from tickwire.components import lifecycle
 from tickwire.components.calls import family_of
-from tickwire.components.tree import check_built, claim
+from tickwire.components.model import check_ready
+from tickwire.components.tree import claim
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.random import RandomStream
 from tickwire.rounds.counts import keep_counts
-from tickwire.rounds.node import Node, hold_back, is_held_back
+from tickwire.rounds.node import Node, hold_back, is_held_back, take_defaults
 from tickwire.space.grid import check_position
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def check_new(node: object) -> None:
     if not isinstance(node, Node):
         hint = "Pass an instance, with () after the class" if isinstance(node, type) else ""
         raise InputError(f"{node!r} is not a node", hint=hint)
-    check_built(node)
+    check_ready(node)
     if node._name:
         raise InputError(f"{node.path} has been added already", hint="Make another, or clone() it")
 
@@ -51,7 +52,7 @@ def add(clock: Clock, node: Node, node_id: i64, x: float, y: float, z: float) ->
     claim(node, path)
     clock.next_id = max(clock.next_id, node_id + 1)
     node._clock, node._id, node._x, node._y, node._z = clock, node_id, x, y, z
-    _take_defaults(clock, node)
+    take_defaults(node, clock)
     keep_counts(node)
     graph.seat(node)
     clock.roster.add(node, hooks)
@@ -129,12 +130,3 @@ def _let_go(clock: Clock, nodes: list[Node]) -> None:
         member._stages_passed = 0
     for stage in range(clock.world.stage + 1):
         clock.world._pass(held, stage)
-
-
-def _take_defaults(clock: Clock, node: Node) -> None:
-    if node._communication_range is None:
-        node._communication_range = clock.defaults["communication_range"]
-    if node._sensing_range is None:
-        node._sensing_range = clock.defaults["sensing_range"]
-    if node._wireless is None:
-        node._wireless = clock.defaults["wireless"]

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.closed import compiled_fields, refuse_subclass
+
 if TYPE_CHECKING:
     from tickwire.components.ownership import Seal
     from tickwire.rounds.node import Node
@@ -12,6 +14,11 @@ if TYPE_CHECKING:
 @mypyc_attr(serializable=True)
 class Message:
     """An envelope. All receivers of a `send_all` get the same one. Content is not copied."""
+
+    __slots__ = compiled_fields()
+
+    def __init_subclass__(cls) -> None:
+        refuse_subclass(cls)
 
     def __init__(self, sender: Node, destination: Node | None, content: Any, flag: Any) -> None:
         self._sender: Node = sender

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.calls import blame
+from tickwire.components.state import set_fields
 from tickwire.kernel.random import RandomStream
 from tickwire.rounds.node import Node, place
 from tickwire.space.mobility import LegMobility, Mobility
@@ -28,10 +29,13 @@ class Motion:
                 low, high = model.walls(axis)
                 if isinstance(model, LegMobility) and side and low == -math.inf == -high:
                     low, high = min(0.0, start), max(side, start)
-                    setattr(model, f"constraint_area_min_{axis}", low)
-                    setattr(model, f"constraint_area_max_{axis}", high)
+                    walls = {
+                        f"constraint_area_min_{axis}": low,
+                        f"constraint_area_max_{axis}": high,
+                    }
+                    set_fields(model, walls)
                 if getattr(model, f"initial_{axis}") is None and low <= start <= high:
-                    setattr(model, f"initial_{axis}", start)
+                    set_fields(model, {f"initial_{axis}": float(start)})
         # The time is in the stream's name, or a node's second model would repeat its first.
         stream = RandomStream(clock.world.seed, f"{path}.mobility/{clock.world.scheduler.now}")
         model.begin(stream, clock.now, f"{path}.mobility")

@@ -9,6 +9,7 @@ from tickwire.components.calls import family_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
+from tickwire.components.state import set_fields
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.rounds.adjacency import BOTH, IN, OUT
 from tickwire.rounds.hooks import Hooks
@@ -30,6 +31,10 @@ class Node(Component):
     A node that is down keeps its place and its links, gets no calls, and loses what is sent to it.
     """
 
+    communication_range: Any
+    sensing_range: Any
+    wireless: Any
+    clock_period: i64
     color: Any
     label: Any
     icon_size: float
@@ -62,10 +67,6 @@ class Node(Component):
         self._z: float = 0.0
         self._direction: float = -math.pi / 2
         self._mobility: Mobility | None = None
-        self._communication_range: Any = None
-        self._sensing_range: Any = None
-        self._wireless: Any = None
-        self._clock_period: i64 = 1
         self._period_start: i64 = 0
         self._mail_start: i64 = 0
         self._mail_read: i64 = 0
@@ -216,48 +217,6 @@ class Node(Component):
         sensing = clock_of(self).graph.sensing
         return [] if sensing is None or self._is_removed else sensing.sensed_by(self)
 
-    # Parameters that take effect as they are set
-
-    @property
-    def communication_range(self) -> Any:
-        return self._communication_range
-
-    @communication_range.setter
-    def communication_range(self, value: Any) -> None:
-        self._communication_range = _setting(self, "communication_range", value)
-        if self._clock is not None and not self._is_removed:
-            self._clock.graph.radio_changed(self)
-
-    @property
-    def sensing_range(self) -> Any:
-        return self._sensing_range
-
-    @sensing_range.setter
-    def sensing_range(self, value: Any) -> None:
-        self._sensing_range = _setting(self, "sensing_range", value)
-        if self._clock is not None and not self._is_removed:
-            self._clock.graph.sensing_range_changed(self)
-
-    @property
-    def wireless(self) -> Any:
-        return self._wireless
-
-    @wireless.setter
-    def wireless(self, value: Any) -> None:
-        self._wireless = _setting(self, "wireless", value)
-        if self._clock is not None and not self._is_removed:
-            self._clock.graph.radio_changed(self)
-
-    @property
-    def clock_period(self) -> Any:
-        return self._clock_period
-
-    @clock_period.setter
-    def clock_period(self, value: Any) -> None:
-        self._clock_period = accepted(self._label(), "clock_period", value)
-        if self._clock is not None:
-            self._period_start = self._clock.rounds_begun
-
     # Movement. As on a screen, y grows downwards.
 
     @property
@@ -336,6 +295,19 @@ class Node(Component):
         else:
             self._clock.motion.change(self, model)
 
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        clock = self._clock
+        if clock is None or self._is_removed:
+            return
+        take_defaults(self, clock)
+        if "clock_period" in values:
+            self._period_start = clock.rounds_begun
+        if "communication_range" in values or "wireless" in values:
+            clock.graph.radio_changed(self)
+        if "sensing_range" in values:
+            clock.graph.sensing_range_changed(self)
+
     def _adopt(self, part: Component) -> None:
         if is_held_back(self):
             hold_back(part)
@@ -403,10 +375,11 @@ def _move_by_hand(node: Node, x: float, y: float, z: float) -> None:
     place(node, x, y, z)
 
 
-def _setting(node: Node, name: str, value: Any) -> Any:
-    if value is not None:
-        return accepted(node._label(), name, value)
-    return None if node._clock is None else node._clock.defaults[name]
+def take_defaults(node: Node, clock: Clock) -> None:
+    """Give it the topology's value of each parameter that it leaves open."""
+    if node.communication_range is None or node.sensing_range is None or node.wireless is None:
+        defaults = clock.defaults
+        set_fields(node, {name: defaults[name] for name in defaults if getattr(node, name) is None})
 
 
 def _addressed(sender: Node, destination: Any, content: Any, flag: Any) -> Message:

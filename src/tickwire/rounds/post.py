@@ -74,7 +74,7 @@ class Post:
         if a is b or self.is_carried() or not (self.serves(a) and self.serves(b)):
             return False
         links = self._graph.links
-        if (a._wireless and b._wireless) or links.leads(a, b) or links.leads(b, a):
+        if (a.wireless and b.wireless) or links.leads(a, b) or links.leads(b, a):
             return True
         # In a dynamic graph the link may be yet to come.
         return links.losses > 0 or bool(self._graph.notices.listeners.get("round"))

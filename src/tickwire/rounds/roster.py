@@ -79,4 +79,4 @@ def _is_running(node: Node) -> bool:
 
 def _is_due(node: Node, rounds_begun: i64) -> bool:
     waited = rounds_begun - node._period_start
-    return waited > 0 and (node._clock_period == 1 or waited % node._clock_period == 0)
+    return waited > 0 and (node.clock_period == 1 or waited % node.clock_period == 0)

@@ -63,5 +63,5 @@ class Sensing:
 
 
 def _reach(node: Node) -> float:
-    sensing_range: float = node._sensing_range
+    sensing_range: float = node.sensing_range
     return math.nextafter(sensing_range, 0.0) if sensing_range > 0.0 else NO_REACH

@@ -5,6 +5,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+from tickwire.components.state import set_fields
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.rounds.clock import Clock
@@ -122,5 +123,5 @@ class Settings(SimulationFront):
             raise ParameterError(self.name, name, "needs a value")
         value = self._clock.defaults[name] = accepted(self.name, name, value)
         for node in self._graph.nodes():
-            setattr(node, f"_{name}", value)
+            set_fields(node, {name: value})
             self._graph.notices.for_listeners("tuning", (node,))

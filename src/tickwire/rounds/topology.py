@@ -92,10 +92,6 @@ class Topology(Settings):
 
     # Lifecycle
 
-    def _bind(self) -> None:
-        super()._bind()
-        del self.run, self.step
-
     def start(self) -> None:
         """Start the nodes and the clock. If that has been done, restart."""
         self._clock.start()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tickwire.components.calls import world_of
 from tickwire.components.lifecycle import fail, recover
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_ADDED, Param
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.kernel.random import RandomStream
 from tickwire.net.address import Address
@@ -37,7 +37,7 @@ class UdpEngine(Carrier):
     Left out: acknowledgements. `send_retry` waits for a link, and does not make up for a loss.
     """
 
-    port: Any = port_param(4000, "the UDP port that it uses on every host")
+    port: Any = port_param(4000, "the UDP port that it uses on every host", fixed=ONCE_ADDED)
     message_length: Any = Param(
         100, "B", "the size of a message", kind=int, minimum=0, maximum=MAX_CONTENT_SIZE
     )
@@ -54,10 +54,6 @@ class UdpEngine(Carrier):
 
     def __init__(self, hosts: Iterable[Host] | Mapping[int, Host], **parameters: Any) -> None:
         super().__init__(**parameters)
-        for name, is_set in [("loss", self.loss), ("check_continuity", not self.check_continuity)]:
-            if is_set:
-                hint = "Set it on the network's links"
-                raise ParameterError(self._label(), name, "is the network's to decide", hint)
         self.hosts = dict(hosts) if isinstance(hosts, Mapping) else dict(enumerate(hosts))
         self._endpoints: dict[int, Endpoint] = {}
         self._restarts = 0
@@ -65,6 +61,12 @@ class UdpEngine(Carrier):
     def size_of(self, message: Message) -> int | str:
         """Return a message's size in bytes. Override it if sizes differ."""
         return int(self.message_length)
+
+    def _check_parameters(self) -> None:
+        for name, is_set in [("loss", self.loss), ("check_continuity", not self.check_continuity)]:
+            if is_set:
+                hint = "Set it on the network's links"
+                raise ParameterError(self._label(), name, "is the network's to decide", hint)
 
     def _attach(self, topology: Topology, random: RandomStream) -> None:
         for host in self.hosts.values():

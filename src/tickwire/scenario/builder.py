@@ -5,7 +5,7 @@ from typing import Any
 
 from tickwire.components.port import Port
 from tickwire.kernel.errors import InputError, Place
-from tickwire.net.link import Channel
+from tickwire.net.channel import Channel
 from tickwire.net.network import Network
 from tickwire.scenario.elaborate import Elaborator
 from tickwire.scenario.links import Hops, in_series, trace, wire_keywords

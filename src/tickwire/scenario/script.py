@@ -138,7 +138,7 @@ class _Player:
         declared = _declaration(module, name)
         row, model = module.type.row, part and part.instance
         is_live = declared.volatile or declared.place or (row and not row.package)
-        if not (part and model and is_live and name in (*row.takes, *row.fields)):
+        if not (part and model is not None and is_live and name in (*row.takes, *row.fields)):
             hint = "Only a volatile parameter, or one of your own module's, can change in mid-run"
             raise InputError(f"{path} reads {name} only once", hint=hint)
         module = _with_value(module, name, self._new_value(declared.kind), self._command.place)

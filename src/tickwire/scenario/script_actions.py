@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from tickwire.components.state import set_fields
+from tickwire.kernel.extensible import is_built_in
 from tickwire.net.internet import Internet
 from tickwire.simulation.faults.actions import action
 from tickwire.simulation.simulation import Simulation
@@ -12,8 +14,9 @@ from tickwire.simulation.simulation import Simulation
 def set_parameter(sim: Simulation, target: Any, name: str, value: Any) -> None:
     """`target` is a component's path, or a model that has none."""
     model = sim[target] if isinstance(target, str) else target
-    if name in model.parameters():
-        model.change(**{name: value})
+    param = model.parameters().get(name)
+    if param is not None and param.volatile and is_built_in(type(model)):
+        set_fields(model, {name: param.accept(value)})  # as in INET, only its next draw differs
     else:
         setattr(model, name, value)
 

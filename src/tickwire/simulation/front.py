@@ -2,13 +2,28 @@
 
 # Not compiled: users subclass it freely, and it is off the hot path.
 
-from typing import Any, Self
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, Self
 
 from tickwire.kernel.errors import InputError
+from tickwire.results.results import Results
+from tickwire.simulation.guarded import Guarded
 from tickwire.simulation.simulation import Simulation
 
 
-class SimulationFront:
+def _passed_on[**P, R](
+    method: Callable[Concatenate[Simulation, P], R],
+) -> Callable[Concatenate[SimulationFront, P], R]:
+    @wraps(method)
+    def call(front: SimulationFront, /, *args: P.args, **keywords: P.kwargs) -> R:
+        result: R = getattr(front.sim, method.__name__)(*args, **keywords)
+        return result
+
+    return call
+
+
+class SimulationFront(Guarded):
     """Makes or joins a simulation, `sim`, and passes these calls on to it."""
 
     def __init__(
@@ -22,14 +37,19 @@ class SimulationFront:
             )
         self.sim = Simulation(**options) if sim is None else sim
         self.sim.fronts.append(self)
-        self._bind()
 
-    def _bind(self) -> None:
-        sim = self.sim
-        self.add, self.remove, self.at, self.after = sim.add, sim.remove, sim.at, sim.after
-        self.initialize, self.run, self.step = sim.initialize, sim.run, sim.step
-        self.pause, self.resume, self.stop = sim.pause, sim.resume, sim.stop
-        self.results, self.trace = sim.results, sim.trace
+    add = _passed_on(Simulation.add)
+    remove = _passed_on(Simulation.remove)
+    at = _passed_on(Simulation.at)
+    after = _passed_on(Simulation.after)
+    initialize = _passed_on(Simulation.initialize)
+    pause = _passed_on(Simulation.pause)
+    resume = _passed_on(Simulation.resume)
+    stop = _passed_on(Simulation.stop)
+    results = _passed_on(Simulation.results)
+    trace = _passed_on(Simulation.trace)
+    run: Callable[..., Results] = _passed_on(Simulation.run)
+    step: Callable[..., Any] = _passed_on(Simulation.step)
 
     @property
     def now(self) -> float:

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakSet
 
 from tickwire._extension import warn_if_slow
 from tickwire.components import debugging
+from tickwire.components.assignments import check_assignments
 from tickwire.components.component import Component
 from tickwire.components.copying import copy_of
 from tickwire.components.port_table import wires_of
@@ -29,6 +31,7 @@ from tickwire.kernel.trace import TraceLine, Tracer, path_pattern
 from tickwire.results.results import Results, Rows
 from tickwire.results.series import SeriesStore
 from tickwire.simulation import gather
+from tickwire.simulation.guarded import Guarded
 from tickwire.simulation.interrupt import Interrupted, on_first_ctrl_c
 from tickwire.simulation.rewind import Origin, origin_of
 from tickwire.stats.ledger import Balance
@@ -40,14 +43,20 @@ Time = float | str
 _EVENTS_PER_SLICE = 4096
 _ROWS_PER_CHUNK = 65_536
 _INTERRUPTED = "interrupted"
+_LIVE: WeakSet[Simulation] = WeakSet()
 
 
-class Simulation:
+class Simulation(Guarded):
     """Holds components, takes them through their stages, and runs their events.
 
     `series` and `scalars` say what to record: True, False, or a function of a component's path and
     a statistic's name. Nothing is recorded before `warmup`.
     """
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:  # which a copy passes through too
+        sim = super().__new__(cls)
+        _LIVE.add(sim)
+        return sim
 
     def __init__(
         self,
@@ -231,6 +240,7 @@ class Simulation:
         self.advance(until, events=events, wall_time=wall_time, progress=progress)
         with self._in_model():
             gather.finish(self.world)
+            check_assignments(self.world)
         results = self.results()
         if output is not None:
             results.save(output)
@@ -325,6 +335,7 @@ class Simulation:
     def _initialize(self) -> None:
         if self.world.stage < Stage.LAST:
             if self.world.stage < 0:
+                check_assignments(self.world)
                 self._origin = origin_of(self.world, self.fronts)
             self.world.initialize()
             self._initial_extent = self._extent()
@@ -381,3 +392,7 @@ class Simulation:
             raise
         finally:
             self._is_busy = False
+
+
+def live_simulations() -> list[Simulation]:
+    return [sim for sim in list(_LIVE) if hasattr(sim, "world")]

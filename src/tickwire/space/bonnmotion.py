@@ -7,11 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Final
 
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_STARTED, Param
 from tickwire.kernel.errors import InputError, ParameterError, Place
 from tickwire.kernel.files import read_text
-from tickwire.space.mobility import LegMobility
-from tickwire.space.patterns import refuse_start
+from tickwire.space.mobility import LegMobility, refuse_start
 
 Waypoint = tuple[float, float, float, float]
 
@@ -25,12 +24,13 @@ class BonnMotionMobility(LegMobility):
     when the model is made.
     """
 
-    trace_file: Any = Param(..., "", "the path of the .movements or .movements.gz file")
-    node_id: Any = Param(..., "", "which line, from 0", kind=int, minimum=0)
-    is_3d: Any = Param(False, "", 'whether the groups are "t x y z"')
+    trace_file: Any = Param(
+        ..., "", "the path of the .movements or .movements.gz file", fixed=ONCE_STARTED
+    )
+    node_id: Any = Param(..., "", "which line, from 0", kind=int, minimum=0, fixed=ONCE_STARTED)
+    is_3d: Any = Param(False, "", 'whether the groups are "t x y z"', fixed=ONCE_STARTED)
 
-    def __init__(self, **parameters: Any) -> None:
-        super().__init__(**parameters)
+    def _check_parameters(self) -> None:
         refuse_start(self, "xyz", "The trace gives the start")
         lines, is_marked_3d = _lines(self._file())
         if self.node_id >= len(lines):

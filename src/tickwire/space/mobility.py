@@ -5,14 +5,20 @@ from typing import Any, ClassVar, Final
 
 from mypy_extensions import mypyc_attr
 
-from tickwire.components.model import Model
-from tickwire.components.param import Param
+from tickwire.components.model import Model, check_ready
+from tickwire.components.param import ONCE_MADE, ONCE_STARTED, Param
+from tickwire.components.state import set_fields
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.kernel.random import RandomStream
 from tickwire.space.grid import check_position, distance
 
 _MAX_EMPTY_LEGS: Final = 10_000
+
+
+def start_param(default: Any, unit: str, meaning: str, **keywords: Any) -> Param:
+    """Declare a parameter that only the start of a path reads."""
+    return Param(default, unit, meaning, fixed=ONCE_STARTED, **keywords)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -33,15 +39,17 @@ class Mobility(Model):
     constraint_area_max_y: float
     constraint_area_max_z: float
     PARAMS: ClassVar[dict[str, Param]] = {
-        "initial_x": Param(None, "m", "where it starts; by default anywhere in the area"),
-        "initial_y": Param(None, "m", "where it starts; by default anywhere in the area"),
-        "initial_z": Param(None, "m", "where it starts; by default anywhere in the area, or 0"),
-        "constraint_area_min_x": Param(-math.inf, "m", "a wall of the area"),
-        "constraint_area_min_y": Param(-math.inf, "m", "a wall of the area"),
-        "constraint_area_min_z": Param(-math.inf, "m", "the floor of the area"),
-        "constraint_area_max_x": Param(math.inf, "m", "a wall of the area"),
-        "constraint_area_max_y": Param(math.inf, "m", "a wall of the area"),
-        "constraint_area_max_z": Param(math.inf, "m", "the ceiling of the area"),
+        "initial_x": start_param(None, "m", "where it starts; by default anywhere in the area"),
+        "initial_y": start_param(None, "m", "where it starts; by default anywhere in the area"),
+        "initial_z": start_param(
+            None, "m", "where it starts; by default anywhere in the area, or 0"
+        ),
+        "constraint_area_min_x": start_param(-math.inf, "m", "a wall of the area"),
+        "constraint_area_min_y": start_param(-math.inf, "m", "a wall of the area"),
+        "constraint_area_min_z": start_param(-math.inf, "m", "the floor of the area"),
+        "constraint_area_max_x": start_param(math.inf, "m", "a wall of the area"),
+        "constraint_area_max_y": start_param(math.inf, "m", "a wall of the area"),
+        "constraint_area_max_z": start_param(math.inf, "m", "the ceiling of the area"),
     }
 
     def __init__(self, **parameters: Any) -> None:
@@ -51,24 +59,25 @@ class Mobility(Model):
         self.time: float = 0.0
         self._path: str = ""
         self._random: RandomStream | None = None
+        self._follower: Any = None  # has `now`, and `_replan()` for when the path has changed
         super().__init__(**parameters)
 
     # Hooks
 
-    def place(self) -> None:
+    def place(self) -> Any:
         """Set `x`, `y` and `z` to the start, and draw whatever is drawn once."""
         self.x = self._start_on("x", self.initial_x)
         self.y = self._start_on("y", self.initial_y)
         self.z = self._start_on("z", self.initial_z)
 
-    def advance(self, time: float) -> None:
+    def advance(self, time: float) -> Any:
         """Set `x`, `y` and `z` to the position at `time`, in seconds. Time never goes back."""
 
     def stays_within(self, radius: float, time: float) -> float:
         """After `advance(time)`: until when is it sure to stay within `radius` of here?"""
         return time
 
-    def jump_to(self, x: float, y: float, z: float) -> None:
+    def jump_to(self, x: float, y: float, z: float) -> Any:
         """Called when what it moves has been put elsewhere. A formula takes no notice."""
 
     # For its owner
@@ -78,6 +87,7 @@ class Mobility(Model):
         if self._random is not None:
             hint = "Give each node a model of its own"
             raise InputError(f"this {type(self).__name__} moves something already", hint=hint)
+        check_ready(self)
         self._path = path
         for axis in "xyz":
             low, high = self.walls(axis)
@@ -129,7 +139,7 @@ class Mobility(Model):
         if axis == "z":
             return min(max(self.z, low), high)
         if 0.0 <= high < math.inf:  # an area with only its far sides given begins at the origin
-            setattr(self, f"constraint_area_min_{axis}", 0.0)
+            set_fields(self, {f"constraint_area_min_{axis}": 0.0})
             return self.random.uniform(0.0, high)
         raise ParameterError(
             self._label(),
@@ -149,12 +159,29 @@ class Mobility(Model):
     def _label(self) -> str:
         return self._path or type(self).__name__
 
+    def _is_fixed(self, when: str) -> bool:
+        return when == ONCE_MADE or self._random is not None
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        if self._random is None:
+            super()._set_parameters(values)
+            return
+        follower = self._follower
+        self._change_course(values, self.time if follower is None else follower.now)
+        if follower is not None:
+            follower._replan()
+
+    def _change_course(self, values: dict[str, Any], now: float) -> None:
+        """Set parameters in mid-path, and go on from where it is at `now`."""
+        set_fields(self, values)
+
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class LegMobility(Mobility):
     """Moves along straight legs at steady speeds, and bounces off the walls of the area.
 
     Override `next_leg`, and call one of `go_to`, `head`, `glide` and `rest` in it.
+    A change of a parameter named `speed` applies at once to a leg of `go_to` or `head`.
     """
 
     def __init__(self, **parameters: Any) -> None:
@@ -162,9 +189,12 @@ class LegMobility(Mobility):
         self._leg_start: float = 0.0
         self._from: tuple[float, float, float] = (0.0, 0.0, 0.0)
         self._velocity: tuple[float, float, float] = (0.0, 0.0, 0.0)
+        self._direction: tuple[float, float, float] | None = None  # of a leg that has a speed
+        self._way_left: float | None = None  # to the goal of `go_to`, as of `_leg_start`
+        self._is_choosing_leg: bool = False
         super().__init__(**parameters)
 
-    def next_leg(self) -> None:
+    def next_leg(self) -> Any:
         """Called when a leg ends, with `time`, `x`, `y` and `z` as they are at that instant."""
         self.rest(math.inf)
 
@@ -176,6 +206,7 @@ class LegMobility(Mobility):
             )
         self._from, self._velocity = (self.x, self.y, self.z), (vx, vy, vz)
         self._leg_start, self.leg_end = self.time, self.time + duration
+        self._direction = self._way_left = None
 
     def rest(self, duration: float) -> None:
         self.glide(0.0, 0.0, 0.0, duration)
@@ -186,6 +217,8 @@ class LegMobility(Mobility):
         level = speed * math.cos(elevation)
         vx, vy = level * math.cos(heading), level * math.sin(heading)
         self.glide(vx, vy, speed * math.sin(elevation), duration)
+        flat = math.cos(elevation)
+        self._direction = (flat * math.cos(heading), flat * math.sin(heading), math.sin(elevation))
 
     def go_to(self, x: float, y: float, z: float, speed: float) -> None:
         """Move to a place. At a speed of 0 it never gets there."""
@@ -196,6 +229,8 @@ class LegMobility(Mobility):
         else:
             duration = length / speed
             self.glide(dx / duration, dy / duration, dz / duration, duration)
+        if length > 0.0:
+            self._direction, self._way_left = (dx / length, dy / length, dz / length), length
 
     def bounced(self, heading: float) -> float:
         """Return a heading as the walls have turned it during the leg so far."""
@@ -208,14 +243,18 @@ class LegMobility(Mobility):
             heading = -heading
         return heading
 
-    def advance(self, time: float) -> None:
+    def advance(self, time: float) -> Any:
         if time < self.time:
             raise InputError(f"{self._label()} is at t={self.time:g}s, past t={time:g}s")
         empty_legs = 0
         while time >= self.leg_end:
             if self.leg_end >= self.time:  # else this is the first leg
                 _follow_leg(self, self.leg_end)
-            self.next_leg()
+            self._is_choosing_leg = True
+            try:
+                self.next_leg()
+            finally:
+                self._is_choosing_leg = False
             empty_legs = 0 if self.leg_end > self.time else empty_legs + 1
             if empty_legs > _MAX_EMPTY_LEGS:
                 raise InputError(
@@ -224,13 +263,51 @@ class LegMobility(Mobility):
                 )
         _follow_leg(self, time)
 
-    def jump_to(self, x: float, y: float, z: float) -> None:
-        self.x, self.y, self.z = x, y, z
-        self._from, self._leg_start = (x, y, z), self.time
+    def jump_to(self, x: float, y: float, z: float) -> Any:
+        _split_leg(self)
+        self.x, self.y, self.z = self._from = x, y, z
+        if self._follower is not None:
+            self._follower._replan()
 
     def stays_within(self, radius: float, time: float) -> float:
         speed = distance(self._velocity[0], self._velocity[1], self._velocity[2])
         return self.leg_end if speed == 0.0 else min(self.leg_end, time + radius / speed)
+
+    def _change_course(self, values: dict[str, Any], now: float) -> None:
+        if self._is_choosing_leg or self.leg_end == -math.inf:  # the leg is yet to be chosen
+            set_fields(self, values)
+            return
+        self.advance(max(now, self.time))
+        set_fields(self, values)
+        direction = self._direction
+        if direction is not None and "speed" in values:
+            speed = values["speed"]
+            speed = self.draw("speed") if isinstance(speed, Distribution) else float(speed)
+            _split_leg(self)
+            if self._way_left is not None:
+                speed = abs(speed)
+                self.leg_end = self.time + self._way_left / speed if speed else math.inf
+            self._velocity = (direction[0] * speed, direction[1] * speed, direction[2] * speed)
+        elif values and self.leg_end == math.inf and self._way_left is None:
+            self.leg_end = self.time  # or the change would never be looked at
+
+
+def refuse_start(model: Mobility, axes: str, hint: str) -> None:
+    """For a model that chooses its own start."""
+    for axis in axes:
+        if getattr(model, f"initial_{axis}") is not None:
+            raise ParameterError(model._label(), f"initial_{axis}", "cannot be chosen", hint)
+
+
+def _split_leg(model: LegMobility) -> None:
+    """Make the rest of the leg start now. Its line stays unfolded, so walls mirror it as before."""
+    x, y, z = model._from
+    vx, vy, vz = model._velocity
+    elapsed = model.time - model._leg_start
+    model._from = (x + vx * elapsed, y + vy * elapsed, z + vz * elapsed)
+    model._leg_start = model.time
+    if model._way_left is not None:
+        model._way_left = max(0.0, model._way_left - distance(vx, vy, vz) * elapsed)
 
 
 def _follow_leg(model: LegMobility, time: float) -> None:

@@ -7,8 +7,7 @@ from mypy_extensions import mypyc_attr
 
 from tickwire.components.param import Param
 from tickwire.kernel.distributions import Distribution
-from tickwire.kernel.errors import ParameterError
-from tickwire.space.mobility import LegMobility, Mobility, reflect
+from tickwire.space.mobility import LegMobility, Mobility, reflect, refuse_start, start_param
 
 
 def _angle_or_any(model: Mobility, degrees: float | None) -> float:
@@ -29,11 +28,13 @@ class LinearMobility(LegMobility):
     initial_movement_elevation: float
     PARAMS: ClassVar[dict[str, Param]] = {
         "speed": Param(0.0, "mps", "its speed"),
-        "initial_movement_heading": Param(None, "deg", "0 is along x, 90 along y; by default any"),
-        "initial_movement_elevation": Param(0.0, "deg", "90 is along z"),
+        "initial_movement_heading": start_param(
+            None, "deg", "0 is along x, 90 along y; by default any"
+        ),
+        "initial_movement_elevation": start_param(0.0, "deg", "90 is along z"),
     }
 
-    def next_leg(self) -> None:
+    def next_leg(self) -> Any:
         heading = _angle_or_any(self, self.initial_movement_heading)
         self.head(heading, self.speed, math.inf, self.initial_movement_elevation)
 
@@ -53,7 +54,7 @@ class RandomWaypointMobility(LegMobility):
         self._has_arrived: bool = False
         super().__init__(**parameters)
 
-    def next_leg(self) -> None:
+    def next_leg(self) -> Any:
         if self._has_arrived:
             self.rest(self.draw("wait_time"))
         else:
@@ -73,7 +74,7 @@ class RandomWalkMobility(LegMobility):
         "change_interval": Param(1.0, "s", "how long a leg lasts", volatile=True, minimum=0.0),
     }
 
-    def next_leg(self) -> None:
+    def next_leg(self) -> Any:
         self.head(self.random.uniform(0.0, 360.0), self.draw("speed"), self.draw("change_interval"))
 
 
@@ -92,7 +93,7 @@ class GaussMarkovMobility(LegMobility):
         "alpha": Param(0.5, "", "its memory: 0 is none, 1 goes straight", minimum=0.0, maximum=1.0),
         "speed": Param(unit="mps", meaning="its mean speed"),
         "speed_std_dev": Param(0.0, "mps", "the spread of its speed", minimum=0.0),
-        "angle": Param(None, "deg", "its first mean heading; by default any"),
+        "angle": start_param(None, "deg", "its first mean heading; by default any"),
         "angle_std_dev": Param(0.0, "deg", "the spread of its heading", minimum=0.0),
         "margin": Param(0.0, "m", "how near to a wall it turns away", minimum=0.0),
         "update_interval": Param(0.1, "s", "how long a leg lasts", minimum=1e-9),
@@ -104,12 +105,12 @@ class GaussMarkovMobility(LegMobility):
         self._mean_heading: float = 0.0
         super().__init__(**parameters)
 
-    def place(self) -> None:
+    def place(self) -> Any:
         super().place()
         self._speed = self.speed
         self._heading = self._mean_heading = _angle_or_any(self, self.angle)
 
-    def next_leg(self) -> None:
+    def next_leg(self) -> Any:
         heading = self._heading
         if self.leg_end == self.time:
             heading, self._mean_heading = self.bounced(heading), self.bounced(self._mean_heading)
@@ -120,6 +121,11 @@ class GaussMarkovMobility(LegMobility):
         self._speed = self._drift(self._speed, self.speed, self.speed_std_dev)
         self._heading = self._drift(heading, self._mean_heading, self.angle_std_dev)
         self.head(self._heading, self._speed, self.update_interval)
+
+    def _change_course(self, values: dict[str, Any], now: float) -> None:
+        super()._change_course(values, now)
+        if "speed" in values:
+            self._speed = self.speed
 
     def _drift(self, value: float, mean: float, spread: float) -> float:
         alpha = self.alpha
@@ -147,22 +153,18 @@ class CircleMobility(Mobility):
         "cz": Param(0.0, "m", "the centre"),
         "r": Param(unit="m", meaning="the radius", minimum=1e-9),
         "speed": Param(0.0, "mps", "its speed; above 0, its angle grows"),
-        "start_angle": Param(None, "deg", "where it starts; by default anywhere"),
+        "start_angle": start_param(None, "deg", "where it starts; by default anywhere"),
     }
 
     def __init__(self, **parameters: Any) -> None:
         self._angle_at_zero: float = 0.0
         super().__init__(**parameters)
-        for name in ("initial_x", "initial_y", "initial_z"):
-            if getattr(self, name) is not None:
-                problem = "it starts on its circle"
-                raise ParameterError(self._label(), name, problem, "Set start_angle")
 
-    def place(self) -> None:
+    def place(self) -> Any:
         start = math.radians(_angle_or_any(self, self.start_angle))
         self._angle_at_zero = start - self.speed / self.r * self.time
 
-    def advance(self, time: float) -> None:
+    def advance(self, time: float) -> Any:
         angle, self.time = self._angle_at_zero + self.speed / self.r * time, time
         x, y = self.cx + self.r * math.cos(angle), self.cy + self.r * math.sin(angle)
         self.x = reflect(x, self.constraint_area_min_x, self.constraint_area_max_x)
@@ -173,3 +175,11 @@ class CircleMobility(Mobility):
         if self.speed == 0.0 or radius >= 2.0 * self.r:
             return math.inf
         return time + radius / abs(self.speed)
+
+    def _check_parameters(self) -> None:
+        refuse_start(self, "xyz", "Set start_angle")
+
+    def _change_course(self, values: dict[str, Any], now: float) -> None:
+        angle = self._angle_at_zero + self.speed / self.r * now
+        super()._change_course(values, now)
+        self._angle_at_zero = angle - self.speed / self.r * now

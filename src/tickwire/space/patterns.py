@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.param import Param
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import ParameterError
-from tickwire.space.mobility import LegMobility, Mobility
+from tickwire.space.mobility import LegMobility, Mobility, refuse_start, start_param
 
 
 def _span(model: Mobility, axis: str) -> float:
@@ -17,13 +17,6 @@ def _span(model: Mobility, axis: str) -> float:
         name = f"constraint_area_{'max' if math.isfinite(low) else 'min'}_{axis}"
         raise ParameterError(model._label(), name, "needs a value, as the area sets the positions")
     return high - low
-
-
-def refuse_start(model: Mobility, axes: str, hint: str) -> None:
-    """For a model that chooses its own start."""
-    for axis in axes:
-        if getattr(model, f"initial_{axis}") is not None:
-            raise ParameterError(model._label(), f"initial_{axis}", "cannot be chosen", hint)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -38,19 +31,21 @@ class MassMobility(LegMobility):
         "change_interval": Param(..., "s", "how long a leg lasts", volatile=True, minimum=0.0),
         "angle_delta": Param(..., "deg", "its turn before each leg", volatile=True),
         "speed": Param(..., "mps", "its speed on a leg", volatile=True),
-        "initial_movement_heading": Param(None, "deg", "0 is along x, 90 along y; by default any"),
+        "initial_movement_heading": start_param(
+            None, "deg", "0 is along x, 90 along y; by default any"
+        ),
     }
 
     def __init__(self, **parameters: Any) -> None:
         self._heading: float = 0.0
         super().__init__(**parameters)
 
-    def place(self) -> None:
+    def place(self) -> Any:
         super().place()
         heading = self.initial_movement_heading
         self._heading = self.random.uniform(0.0, 360.0) if heading is None else heading
 
-    def next_leg(self) -> None:
+    def next_leg(self) -> Any:
         heading = self.bounced(self._heading) if self.leg_end == self.time else self._heading
         self._heading = heading + self.draw("angle_delta")
         self.head(self._heading, self.draw("speed"), self.draw("change_interval"))
@@ -63,23 +58,24 @@ class RectangleMobility(Mobility):
     start_pos: float
     speed: float
     PARAMS: ClassVar[dict[str, Param]] = {
-        "start_pos": Param(0.0, "", "0 is the lowest x and y, 1 the next corner along x, up to 4"),
+        "start_pos": start_param(
+            0.0, "", "0 is the lowest x and y, 1 the next corner along x, up to 4"
+        ),
         "speed": Param(..., "mps", "its speed; below 0 it goes the other way"),
     }
 
     def __init__(self, **parameters: Any) -> None:
         self._distance_at_zero: float = 0.0
         super().__init__(**parameters)
-        refuse_start(self, "xy", "Set start_pos")
 
-    def place(self) -> None:
+    def place(self) -> Any:
         width, height, side = _span(self, "x"), _span(self, "y"), self.start_pos % 4.0
         sides = [width, height, width, height]
         along = sum(sides[: int(side)]) + side % 1.0 * sides[int(side) % 4]
         self._distance_at_zero = along - self.speed * self.time
         self.z = self._start_on("z", self.initial_z)
 
-    def advance(self, time: float) -> None:
+    def advance(self, time: float) -> Any:
         width = self.constraint_area_max_x - self.constraint_area_min_x
         height = self.constraint_area_max_y - self.constraint_area_min_y
         half, self.time = width + height, time
@@ -90,6 +86,14 @@ class RectangleMobility(Mobility):
 
     def stays_within(self, radius: float, time: float) -> float:
         return time + radius / abs(self.speed) if self.speed else math.inf
+
+    def _check_parameters(self) -> None:
+        refuse_start(self, "xy", "Set start_pos")
+
+    def _change_course(self, values: dict[str, Any], now: float) -> None:
+        along = self._distance_at_zero + self.speed * now
+        super()._change_course(values, now)
+        self._distance_at_zero = along - self.speed * now
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -105,21 +109,26 @@ class StaticGridMobility(LegMobility):
     separation_x: float | None
     separation_y: float | None
     PARAMS: ClassVar[dict[str, Param]] = {
-        "index": Param(..., "", "the number of its cell, from 0", kind=int, minimum=0),
-        "num_hosts": Param(..., "", "how many cells are needed", kind=int, minimum=1),
-        "margin_x": Param(0, "m", "the room between the grid and the walls", minimum=0),
-        "margin_y": Param(0, "m", "the room between the grid and the walls", minimum=0),
-        "columns": Param(None, "", "by default, what makes cells square", kind=int, minimum=1),
-        "rows": Param(None, "", "by default, as many as are needed", kind=int, minimum=1),
-        "separation_x": Param(None, "m", "a cell's width; by default the grid fills the area"),
-        "separation_y": Param(None, "m", "a cell's height; by default the grid fills the area"),
+        "index": start_param(..., "", "the number of its cell, from 0", kind=int, minimum=0),
+        "num_hosts": start_param(..., "", "how many cells are needed", kind=int, minimum=1),
+        "margin_x": start_param(0, "m", "the room between the grid and the walls", minimum=0),
+        "margin_y": start_param(0, "m", "the room between the grid and the walls", minimum=0),
+        "columns": start_param(
+            None, "", "by default, what makes cells square", kind=int, minimum=1
+        ),
+        "rows": start_param(None, "", "by default, as many as are needed", kind=int, minimum=1),
+        "separation_x": start_param(
+            None, "m", "a cell's width; by default the grid fills the area"
+        ),
+        "separation_y": start_param(
+            None, "m", "a cell's height; by default the grid fills the area"
+        ),
     }
 
-    def __init__(self, **parameters: Any) -> None:
-        super().__init__(**parameters)
+    def _check_parameters(self) -> None:
         refuse_start(self, "xy", "Set index")
 
-    def place(self) -> None:
+    def place(self) -> Any:
         count = int(self.num_hosts)
         columns = self.columns or self._square_columns()
         rows = self.rows or -(-count // columns)

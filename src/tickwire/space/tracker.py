@@ -29,6 +29,7 @@ class Tracker(Constructible):
         self._movers: list[Mobility | None] = []
         self._slacks: list[float] = []
         self._checks: list[tuple[float, int]] = []  # a heap of when each may have strayed
+        self._next_checks: list[float] = []  # other entries in the heap are out of date
 
     def add(self, mover: Mobility, reach: float, time: float) -> i64:
         """Track a mover that has begun, and return its number: 0, 1, 2 and so on."""
@@ -37,8 +38,14 @@ class Tracker(Constructible):
         self._grid.add(number, mover.x, mover.y, mover.z, reach * (1.0 + 2.0 * _SLACK))
         self._movers.append(mover)
         self._slacks.append(reach * _SLACK)
+        self._next_checks.append(time)
         self._check_later(number, mover, time)
         return number
+
+    def check_again(self, number: i64, time: float) -> None:
+        """Take note that a mover's path has changed."""
+        self._next_checks[number] = time
+        heappush(self._checks, (time, int(number)))
 
     def remove(self, number: i64) -> None:
         self._grid.remove(number)
@@ -47,9 +54,9 @@ class Tracker(Constructible):
 
     def catch_up(self, time: float) -> None:
         while self._checks and self._checks[0][0] <= time:
-            number = heappop(self._checks)[1]
+            due, number = heappop(self._checks)
             mover = self._movers[number]
-            if mover is not None:
+            if mover is not None and due == self._next_checks[number]:
                 mover.advance(time)
                 self._grid.move(number, mover.x, mover.y, mover.z)
                 self._check_later(number, mover, time)
@@ -61,6 +68,7 @@ class Tracker(Constructible):
 
     def _check_later(self, number: int, mover: Mobility, time: float) -> None:
         self.changes += 1
-        until = mover.stays_within(self._slacks[number], time)
+        until = max(mover.stays_within(self._slacks[number], time), math.nextafter(time, math.inf))
+        self._next_checks[number] = until
         if until < math.inf:
-            heappush(self._checks, (max(until, math.nextafter(time, math.inf)), number))
+            heappush(self._checks, (until, number))

@@ -8,7 +8,7 @@ from contextlib import chdir, contextmanager
 from types import ModuleType
 from typing import Any
 
-from tickwire.components.state import is_built_in
+from tickwire.kernel.extensible import is_built_in
 from tickwire.kernel.own_code import forget, is_own_module, source_of
 
 

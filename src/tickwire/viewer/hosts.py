@@ -8,12 +8,12 @@ from tickwire.components.state import fields_of
 from tickwire.components.world import World
 from tickwire.kernel.event import Event
 from tickwire.net.application import Application
+from tickwire.net.channel import Channel
 from tickwire.net.ethernet.frames import mac_text
 from tickwire.net.ethernet.switch import Switch
 from tickwire.net.host import Host, Router
 from tickwire.net.interface import Interface
 from tickwire.net.internet import Internet
-from tickwire.net.link import Channel
 from tickwire.net.network import Network
 from tickwire.net.packet import ARP, TCP, UDP, Packet
 from tickwire.net.queue import Queue
@@ -49,9 +49,9 @@ def draw(drawing: Drawing) -> None:
 def cables(world: World) -> Iterator[Edge]:
     for link in world.shared(Internet).links:
         there, back = link.channels
-        ends = link.a._owner or link.a, link.b._owner or link.b
+        a, b = [end if end._owner is None else end._owner for end in (link.a, link.b)]
         label = carrier_label(there.rate, there.delay)
-        yield Edge(*ends, label, is_cut=link.is_cut, ways=(_way(there), _way(back)), source=there)
+        yield Edge(a, b, label, is_cut=link.is_cut, ways=(_way(there), _way(back)), source=there)
 
 
 def flight_of(event: Event) -> Flight | None:

@@ -51,10 +51,10 @@ def draw(drawing: Drawing) -> None:
         numbers = [drawing.numbers[node._scope.path] for node in nodes]
         for number, node in zip(numbers, nodes, strict=True):
             drawing.places[number] = node._x, node._y
-            if node._wireless:
-                drawing.ranges[number] = node._communication_range
-            if node._sensing_range:
-                drawing.sensing[number] = node._sensing_range
+            if node.wireless:
+                drawing.ranges[number] = node.communication_range
+            if node.sensing_range:
+                drawing.sensing[number] = node.sensing_range
             if node.icon_size != 10:
                 drawing.sizes[number] = float(node.icon_size) / 10
         _draw_links(drawing, clock, nodes, numbers)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_STARTED, WHILE_RUNNING, Param
 from tickwire.components.stage import Stage
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.net.aodv.engine import Engine
@@ -91,15 +91,17 @@ class Aodv(Application):
             None, "s", "how much sooner a hello may be; by default a quarter interval", minimum=0
         ),
         "wait_after_reboot": Param(True, "", "whether it relays nothing for a delete period then"),
-        "udp_port": Param(654, "", "the port of its messages", minimum=0, maximum=65535),
-        "interface": Param("wlan0", "", "the wireless interface that it runs on"),
+        "udp_port": Param(
+            654, "", "the port of its messages", minimum=0, maximum=65535, fixed=WHILE_RUNNING
+        ),
+        "interface": Param(
+            "wlan0", "", "the wireless interface that it runs on", fixed=ONCE_STARTED
+        ),
     }
     start_stage: ClassVar[int] = Stage.ROUTING_PROTOCOLS
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        if (self.max_periodic_jitter or 0.0) > self.hello_interval / 2.0:
-            raise refusal(self, "max_periodic_jitter", "must be half the hello interval or less")
         self._engine: Engine | None = None
 
     @property
@@ -112,12 +114,13 @@ class Aodv(Application):
         assert self._engine is not None
         self._engine.receive(data)
 
-    def change(self, **parameters: Any) -> None:
-        for name in ("interface", "udp_port"):
-            if name in parameters and self._engine is not None:
-                raise refusal(self, name, "cannot change once it has started")
-        super().change(**parameters)
-        if self._engine is not None:
+    def _check_parameters(self) -> None:
+        if (self.max_periodic_jitter or 0.0) > self.hello_interval / 2.0:
+            raise refusal(self, "max_periodic_jitter", "must be half the hello interval or less")
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        if self._engine is not None and self._is_up:
             self._engine.configure()
 
     def _packets_held(self) -> i64:

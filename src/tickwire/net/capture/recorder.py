@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import world_of
 from tickwire.components.component import Component
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_INITIALIZED, Param
 from tickwire.components.stage import Stage
 from tickwire.kernel.errors import InputError
 from tickwire.net.capture import encode, pcapng
@@ -32,9 +32,15 @@ class PcapRecorder(Component):
     snaplen: i64
     overwrite: bool
     PARAMS: ClassVar[dict[str, Param]] = {
-        "pcap_file": Param(..., "", "the file to write", kind=object),
+        "pcap_file": Param(..., "", "the file to write", kind=object, fixed=ONCE_INITIALIZED),
         "snaplen": Param(
-            262_144, "B", "how much of a frame it keeps", kind=int, minimum=1, maximum=262_144
+            262_144,
+            "B",
+            "how much of a frame it keeps",
+            kind=int,
+            minimum=1,
+            maximum=262_144,
+            fixed=ONCE_INITIALIZED,
         ),
         "overwrite": Param(False, "", "whether it replaces a file, or adds _2 to the name"),
     }
@@ -42,8 +48,6 @@ class PcapRecorder(Component):
 
     def __init__(self, interfaces: list[Interface], **parameters: Any) -> None:
         super().__init__(**parameters)
-        if not isinstance(self.pcap_file, (str, os.PathLike)) or not Path(self.pcap_file).name:
-            raise InputError(f"a capture needs the name of a file, not {self.pcap_file!r}")
         self._interfaces: list[Interface] = interfaces
         self._file: CaptureFile = CaptureFile(Path(self.pcap_file))
         self._blocks: pcapng.Blocks = pcapng.Blocks()
@@ -53,8 +57,22 @@ class PcapRecorder(Component):
         """The file that it has written to, which need not be the one that was asked for."""
         return self._file.path
 
-    def finish(self) -> None:
+    def finish(self) -> Any:
         _flush(self)
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if not isinstance(self.pcap_file, (str, os.PathLike)) or not Path(self.pcap_file).name:
+            raise InputError(f"a capture needs the name of a file, not {self.pcap_file!r}")
+
+    def _fixed_since(self, name: str) -> str:
+        is_written = name == "overwrite" and self.file is not None
+        return "once it has written" if is_written else super()._fixed_since(name)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        if "pcap_file" in values:
+            self._file = CaptureFile(Path(self.pcap_file))
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:  # before anything can be sent

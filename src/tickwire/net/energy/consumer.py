@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from mypy_extensions import mypyc_attr
 
-from tickwire.components.model import Model
 from tickwire.components.param import Param
+from tickwire.simulation.shared_model import SharedModel
 
 
 def _power(default: str, state: str) -> Param:
@@ -13,7 +13,7 @@ def _power(default: str, state: str) -> Param:
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class RadioConsumer(Model):
+class RadioConsumer(SharedModel):
     """A half-duplex radio draws for its receiver or its transmitter; a full-duplex one for both."""
 
     off_power_consumption: float
@@ -32,3 +32,4 @@ class RadioConsumer(Model):
         "transmitter_idle_power_consumption": _power("2mW", "a full-duplex radio does not send"),
         "transmitter_transmitting_power_consumption": _power("100mW", "it sends"),
     }
+    _held_as: ClassVar[str] = "energy_consumer"

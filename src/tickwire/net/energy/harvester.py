@@ -18,7 +18,8 @@ from tickwire.net.energy.storage import Account, storage_of
 class Harvester(Component):
     """Charges its owner's battery, also while the owner is down.
 
-    It generates and sleeps in turn. A subclass overrides `next_phase`.
+    It generates and sleeps in turn. A subclass overrides `next_phase`. A change applies to
+    the phase that is under way.
     """
 
     power_generation: Any
@@ -37,13 +38,29 @@ class Harvester(Component):
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
         self._is_generating: bool = False
+        self._phase: Phase | None = None  # None while the next is being chosen
 
-    def next_phase(self) -> tuple[float, float]:
+    def next_phase(self) -> Any:
         """Return the power in watts from now on, and the seconds for which it holds."""
         self._is_generating = not self._is_generating
         if self._is_generating:
             return self.draw(self.power_generation), self.draw(self.generation_interval)
         return 0.0, self.draw(self.sleep_interval)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        phase = self._phase
+        if phase is None:
+            return
+        if self._is_generating and "power_generation" in values:
+            phase.generate(self.draw(self.power_generation))
+        interval = "generation_interval" if self._is_generating else "sleep_interval"
+        base: Any = Harvester
+        if type(self).next_phase is not base.next_phase:
+            if not phase.pending:  # or the change would never be looked at
+                phase.set_after(0)
+        elif interval in values:
+            phase.end_after(max(0.0, phase.start + self.draw(values[interval]) - self.now))
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.PHYSICAL_ENVIRONMENT:
@@ -62,6 +79,7 @@ class Phase(Timer):
         super().__init__(world.scheduler, world.scope, 0)
         self._harvester: Harvester = harvester
         self._account: Account = account
+        self.start: float = 0.0
         self._power: float = 0.0
         self._instant_phases: int = 0
 
@@ -74,12 +92,22 @@ class Phase(Timer):
 
     def _begin_next(self) -> None:
         power, seconds = 0.0, math.inf
-        if not self._harvester._is_removed:
-            power, seconds = self._harvester.next_phase()
+        harvester = self._harvester
+        harvester._phase = None
+        if not harvester._is_removed:
+            power, seconds = harvester.next_phase()
+            harvester._phase, self.start = self, harvester.now
+        self.generate(power)
+        self.end_after(seconds)
+
+    def generate(self, power: float) -> None:
         if not 0.0 <= power < math.inf:
             raise InputError(f"a harvester's power must be zero or more, not {power:g}W")
         self._account.adjust(0.0, power - self._power)
         self._power = power
+
+    def end_after(self, seconds: float) -> None:
+        self.cancel()
         if seconds != math.inf:
             self.reschedule(seconds)
             self._instant_phases = self._instant_phases + 1 if self.due == self.scheduler.now else 0

@@ -9,7 +9,7 @@ from tickwire.components.calls import refusal, world_of
 from tickwire.components.causes import BATTERY
 from tickwire.components.component import Component
 from tickwire.components.lifecycle import fail, recover
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_ADDED, Param
 from tickwire.components.stage import Stage
 from tickwire.components.world import World
 from tickwire.kernel import units
@@ -156,8 +156,12 @@ class Battery(EnergyStorage):
     node_shutdown_capacity: float | None
     node_start_capacity: float | None
     PARAMS: ClassVar[dict[str, Param]] = {
-        "nominal_capacity": Param(..., "J", "what it holds when full", minimum=1e-12, maximum=1e18),
-        "initial_capacity": Param(None, "J", "its first charge; by default it is full", minimum=0),
+        "nominal_capacity": Param(
+            ..., "J", "what it holds when full", minimum=1e-12, maximum=1e18, fixed=ONCE_ADDED
+        ),
+        "initial_capacity": Param(
+            None, "J", "its first charge; by default it is full", minimum=0, fixed=ONCE_ADDED
+        ),
         "node_shutdown_capacity": Param(
             None, "J", "the charge at which the node shuts down in order", minimum=0
         ),
@@ -168,7 +172,9 @@ class Battery(EnergyStorage):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._check()
+        self._fill()
+
+    def _fill(self) -> None:
         initial = self.initial_capacity
         self._account.lowest, self._account.highest = 0.0, self.nominal_capacity
         self._account.settled = self.nominal_capacity if initial is None else initial
@@ -178,20 +184,15 @@ class Battery(EnergyStorage):
         """How full it is now, from 0 to 1."""
         return self.charge / self.nominal_capacity
 
-    def change(self, **parameters: Any) -> None:
-        if "initial_capacity" in parameters or "nominal_capacity" in parameters:
-            raise InputError(f"{self._label()}: the capacity of a battery is fixed once it is made")
-        earlier = self.node_shutdown_capacity, self.node_start_capacity
-        super().change(**parameters)
-        try:
-            self._check()
-        except InputError:
-            self.node_shutdown_capacity, self.node_start_capacity = earlier
-            raise
-        if self._account.alarm is not None:
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        if self._world is None:
+            self._fill()
+        elif self._account.alarm is not None:
             self._account.adjust(0.0, 0.0)
 
-    def _check(self) -> None:
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
         if (self.initial_capacity or 0.0) > self.nominal_capacity:
             raise refusal(self, "initial_capacity", "must not exceed the nominal capacity")
         if _start_level(self) <= _stop_level(self):

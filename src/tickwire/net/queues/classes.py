@@ -1,6 +1,7 @@
 """What the disciplines that sort packets into classes have in common."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from mypy_extensions import mypyc_attr
@@ -74,7 +75,7 @@ class ClassfulQueue(LimitedQueue):
         super().__init__(**parameters)
         self._classes: dict[Any, PacketClass] = {}
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         key = self._classifier(packet)
         line = self._classes.get(key)
         if line is None:
@@ -87,10 +88,19 @@ class ClassfulQueue(LimitedQueue):
             self._classes[key] = line
         self._note_arrival(line, packet)
 
-    def flush(self) -> list[Packet]:
+    def flush(self) -> Iterable[Packet]:
         classes, self._classes = self._classes, {}
         self._forget_all()
         return [packet for line in classes.values() for packet in line.pop_all()]
+
+    def _fixed_since(self, name: str) -> str:
+        is_sorted = name == "classify" and len(self._classes) > 0
+        return "while packets wait" if is_sorted else super()._fixed_since(name)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        for key, line in self._classes.items():
+            line.weight = self._weight_of(key)
 
     def _take_from(self, line: PacketClass) -> Packet | None:
         if line.count == 1:

@@ -5,6 +5,7 @@ Left out: FQ-CoDel's limit on queues, as each 32-bit hash has its own, and `ce_t
 
 import math
 from collections import deque
+from collections.abc import Iterable
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
@@ -116,7 +117,7 @@ class CoDelQueue(_DelayControlled):
         super().__init__(**parameters)
         self._line: _ControlledLine = _ControlledLine(self)
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         if has_room(self, self._line.fifo, packet):
             self._line.push(packet)
         else:
@@ -125,7 +126,7 @@ class CoDelQueue(_DelayControlled):
     def dequeue(self) -> Packet | None:
         return self._line.pop()
 
-    def flush(self) -> list[Packet]:
+    def flush(self) -> Iterable[Packet]:
         line, self._line = self._line, _ControlledLine(self)
         return line.fifo.pop_all()
 
@@ -151,7 +152,7 @@ class FqCoDelQueue(_DelayControlled):
         self._bytes: i64 = 0
         self._tidy_at: i64 = 1024
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         line = self._line_of(packet)
         line.push(packet)
         self._bytes += packet.size
@@ -181,7 +182,7 @@ class FqCoDelQueue(_DelayControlled):
                 self._old.append(line)
         return None
 
-    def flush(self) -> list[Packet]:
+    def flush(self) -> Iterable[Packet]:
         packets = [packet for line in self._lines.values() for packet in line.fifo.pop_all()]
         self._lines, self._new, self._old, self._bytes = {}, deque(), deque(), 0
         return packets

@@ -1,6 +1,6 @@
 """The queue of a datacentre switch, which marks from a threshold on (RFC 8257, 3.1)."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -19,7 +19,7 @@ class EcnQueue(DropTailQueue):
         "threshold": Param(65, "", "how many waiting packets make it mark", minimum=0),
     }
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         if not has_room(self, self._fifo, packet):
             self.drop(packet)
             return

@@ -48,7 +48,7 @@ class RedQueue(DropTailQueue):
         self._passed: i64 = -1  # arrivals since it last acted, or -1 below minth
         self._idle_since: i64 = 0
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         self._update_average(packet)
         if not has_room(self, self._fifo, packet):
             self._passed = 0

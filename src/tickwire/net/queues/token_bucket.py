@@ -25,7 +25,7 @@ class TokenBucketQueue(DropTailQueue):
         super().__init__(**parameters)
         self._full_at: i64 = 0  # the tick at which the bucket is full again; this needs no floats
 
-    def enqueue(self, packet: Packet) -> None:
+    def enqueue(self, packet: Packet) -> Any:
         if packet.size > self.burst:
             self.drop(packet, "larger than the burst")
         else:
@@ -44,6 +44,17 @@ class TokenBucketQueue(DropTailQueue):
 
     def _time_to_earn(self, size: i64) -> i64:
         return world_of(self).scheduler.scale.round(float(8 * size) / self.rate)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        earlier_rate = self.rate
+        super()._set_parameters(values)
+        if self._is_up:
+            now = world_of(self).scheduler.now
+            self._full_at = now + round(
+                float(max(self._full_at - now, 0)) * earlier_rate / self.rate
+            )
+            if self._backlog.length:
+                self._backlog.retry_after(0)
 
     def _come_up(self) -> None:
         self._full_at = 0

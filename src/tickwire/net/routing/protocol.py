@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import call_hook
-from tickwire.components.param import Param
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.components.stage import Stage
 from tickwire.components.world import World
 from tickwire.net.address import Address, Prefix
@@ -26,7 +26,9 @@ class RoutingProtocol(Application):
 
     udp_port: i64
     PARAMS: ClassVar[dict[str, Param]] = {
-        "udp_port": Param(1021, "", "the port of its messages", minimum=0, maximum=MAX_PORT),
+        "udp_port": Param(
+            1021, "", "the port of its messages", minimum=0, maximum=MAX_PORT, fixed=WHILE_RUNNING
+        ),
     }
     start_stage: ClassVar[int] = Stage.ROUTING_PROTOCOLS
     group: ClassVar[str] = "224.0.0.254"  # like the port, set aside for experiments (RFC 4727)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Final, NamedTuple
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import stream_of, world_of
-from tickwire.components.param import Param
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.kernel.distributions import Distribution, uniform
 from tickwire.kernel.errors import InputError, did_you_mean
 from tickwire.kernel.timer import Timer
@@ -81,7 +81,9 @@ class Rip(RoutingProtocol):
     PARAMS: ClassVar[dict[str, Param]] = {
         "udp_port": RoutingProtocol.PARAMS["udp_port"].with_default(520),
         "mode": Param("poison_reverse", "", f"how interfaces work: {', '.join(MODES)}"),
-        "startup_time": Param(uniform(0, 5), "s", "the wait at start", volatile=True, minimum=0),
+        "startup_time": Param(
+            uniform(0, 5), "s", "the wait at start", volatile=True, minimum=0, fixed=WHILE_RUNNING
+        ),
         "update_interval": Param(30, "s", "the time between regular updates", minimum=1e-6),
         "update_jitter": Param(
             1 / 6, "", "the share of that by which each may be early or late", minimum=0, maximum=1
@@ -94,13 +96,14 @@ class Rip(RoutingProtocol):
             uniform(1, 5), "s", "the wait between triggered updates", volatile=True, minimum=0
         ),
         "triggers_at_once": Param(True, "", "whether that wait follows each, or else precedes it"),
-        "announces_at_start": Param(True, "", "whether it sends its first update at once"),
+        "announces_at_start": Param(
+            True, "", "whether it sends its first update at once", fixed=WHILE_RUNNING
+        ),
     }
     group: ClassVar[str] = "224.0.0.9"
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        _check_mode(self.mode)
         self._settings: dict[Interface, tuple[str, int]] = {}
         self._entries: dict[Prefix, _Entry] = {}
         self._regular: Timer | None = None  # None until it has begun
@@ -146,6 +149,9 @@ class Rip(RoutingProtocol):
         for entry in self._entries.values():
             if entry.interface is interface and entry.metric < INFINITY:
                 self._invalidate(entry)
+
+    def _check_parameters(self) -> None:
+        _check_mode(self.mode)
 
     def _begin(self) -> None:
         self._plan_regular_update()

@@ -129,17 +129,19 @@ class Tcp(Component):
         super().__init__(**parameters)
         self.host: Host
         self._table: Table = Table(self)
-        check_control(self, self.congestion_control)
 
     @property
     def sockets(self) -> list[TcpSocket]:
         """The host's open connections."""
         return [connection.socket for connection in self._table.connections.values()]
 
-    def change(self, **parameters: Any) -> None:
-        if "congestion_control" in parameters:
-            check_control(self, parameters["congestion_control"])
-        super().change(**parameters)
+    def _check_parameters(self) -> None:
+        check_control(self, self.congestion_control)
+
+    def _fixed_since(self, name: str) -> str:
+        return (
+            "while connections are open" if self._table.connections else super()._fixed_since(name)
+        )
 
     def deliver(self, packet: Packet) -> None:
         assert isinstance(packet, Segment)

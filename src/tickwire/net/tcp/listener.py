@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.closed import compiled_fields
 from tickwire.kernel.wait import Wait, WaitQueue
 from tickwire.net.address import Address
 from tickwire.net.tcp.socket import TcpSocket
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 @mypyc_attr(serializable=True)
 class TcpListener:
     """Accepts every call. A new socket goes to the application's `on_connected`."""
+
+    __slots__ = compiled_fields()
 
     def __init__(self, usage: Usage, port: i64, address: Address | None, control: Any) -> None:
         self.usage: Usage = usage

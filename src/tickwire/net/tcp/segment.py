@@ -5,6 +5,7 @@ from typing import Any, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.component import Component
+from tickwire.kernel.closed import compiled_fields
 from tickwire.net.address import Address
 from tickwire.net.packet import IP_HEADER_SIZE, TCP, Packet
 
@@ -59,6 +60,8 @@ class Offer:
 @mypyc_attr(serializable=True, free_list_len=1)
 class Segment(Packet):
     """Its `content` is None, or a list of the chunks that hold real bytes or objects."""
+
+    __slots__ = compiled_fields()
 
     def __init__(self, maker: Component, destination: Address, seq: i64, flags: i64) -> None:
         super().__init__(maker, TCP, destination, HEADERS_SIZE)

@@ -7,6 +7,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import blame, call_hook, trace, world_of
 from tickwire.kernel import units
+from tickwire.kernel.closed import compiled_fields, refuse_subclass
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.suspension import suspend
 from tickwire.kernel.task import run_if_async
@@ -37,6 +38,11 @@ class TcpSocket:
 
     It closes when its application shuts down, and resets when that crashes.
     """
+
+    __slots__ = compiled_fields()
+
+    def __init_subclass__(cls) -> None:
+        refuse_subclass(cls)
 
     def __init__(self, usage: Usage, local_port: i64, address: Address, port: i64) -> None:
         self.application: Application = usage.application

@@ -1,6 +1,6 @@
 """A MAC with no medium access. Left out: carrier sensing, retries and the airtime of an ACK."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from mypy_extensions import mypyc_attr
 
@@ -33,7 +33,7 @@ class AckingMac(Mac):
     default_mtu: ClassVar[int] = 4470
     _timeout: SelfMessage
 
-    def on_packet_queued(self) -> None:
+    def on_packet_queued(self) -> Any:
         if self._frame is not None or self._transceiver.sending is not None:
             return
         frame = take_frame(self)
@@ -44,12 +44,12 @@ class AckingMac(Mac):
                 timeout.set_after(timeout.scheduler.scale.round(self.ack_timeout))
             put_on_air(self, frame, self.radio._mode)
 
-    def on_transmit_end(self, frame: Frame) -> None:
+    def on_transmit_end(self, frame: Frame) -> Any:
         if not self._timeout.pending:
             release_frame(self)
             self.on_packet_queued()
 
-    def on_receive(self, frame: Frame) -> None:
+    def on_receive(self, frame: Frame) -> Any:
         sender = frame.sender
         is_for_it = frame.destination == self.interface.mac
         if is_for_it and isinstance(sender, AckingMac) and sender._frame is frame:
@@ -58,7 +58,7 @@ class AckingMac(Mac):
             sender.on_packet_queued()
         deliver_frame(self, frame)
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         break_link(self)
         self.on_packet_queued()
 

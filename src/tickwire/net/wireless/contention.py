@@ -73,10 +73,10 @@ class ContentionMac(Mac):
         self._reply_timer: SelfMessage
         self._retries: PacketCounter = self.keep_statistic(PacketCounter("retry", False))
 
-    def on_busy(self) -> None:
+    def on_busy(self) -> Any:
         self._backoff.freeze()
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         if kind == "SIFS":
             frame, self._reply = self._reply, None
             if frame is not None and self._transceiver.sending is None:

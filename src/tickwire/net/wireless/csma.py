@@ -1,6 +1,6 @@
 """A simple CSMA/CA. Left out: RTS/CTS, virtual carrier sensing and 802.11's modes."""
 
-from typing import ClassVar, Final
+from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -55,16 +55,16 @@ class CsmaCaMac(ContentionMac):
     }
     _ack_wait: i64
 
-    def on_packet_queued(self) -> None:
+    def on_packet_queued(self) -> Any:
         if self._frame is None and (frame := take_frame(self)) is not None:
             self._contend(frame)
 
-    def on_idle(self) -> None:
+    def on_idle(self) -> Any:
         backoff = self._backoff
         backoff.free_at = backoff.scheduler.now + self._difs
         backoff.resume()
 
-    def on_transmit_end(self, frame: Frame) -> None:
+    def on_transmit_end(self, frame: Frame) -> Any:
         if frame is not self._frame:
             return
         if self.use_ack and not frame.is_broadcast:
@@ -73,7 +73,7 @@ class CsmaCaMac(ContentionMac):
             finish_frame(self)
             self.on_packet_queued()
 
-    def on_receive(self, frame: Frame) -> None:
+    def on_receive(self, frame: Frame) -> Any:
         if frame.destination == self.interface.mac:
             if frame.kind == DATA and self.use_ack:
                 ack = control_frame(self, ACK, frame.source, self.ack_length)

@@ -5,6 +5,7 @@ from typing import Any, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.component import Component
+from tickwire.kernel.closed import compiled_fields
 from tickwire.net.ethernet.frames import is_group_mac
 from tickwire.net.packet import Packet
 
@@ -18,6 +19,8 @@ class Frame:
     A data frame owns its packet until the addressee takes it. If nobody has when the MAC lets go
     and the last signal has ended, the packet is dropped, for the reason in `fate`.
     """
+
+    __slots__ = compiled_fields()
 
     def __init__(
         self, sender: Component, kind: str, source: i64, destination: i64, size: i64

@@ -92,7 +92,7 @@ class Ieee80211Mac(ContentionMac):
         self._long_failures: i64 = 0
         self._unsent: i64 = 0  # bytes that later fragments will carry
 
-    def on_packet_queued(self) -> None:
+    def on_packet_queued(self) -> Any:
         if self._frame is not None or (frame := take_frame(self)) is None:
             return
         self._long_failures = 0
@@ -107,23 +107,23 @@ class Ieee80211Mac(ContentionMac):
         else:
             backoff.draw(0)
 
-    def on_busy(self) -> None:
+    def on_busy(self) -> Any:
         self._backoff.freeze()
         if self._nav_if_answered and self._backoff.scheduler.now <= self._nav:
             self._nav = max(self._nav, self._nav_if_answered)
         self._nav_if_answered = 0
 
-    def on_idle(self) -> None:
+    def on_idle(self) -> Any:
         backoff = self._backoff
         gap = self._eifs if self._saw_error else self._difs
         self._saw_error = False
         backoff.free_at = max(backoff.scheduler.now + gap, self._nav + self._difs)
         backoff.resume()
 
-    def on_receive_error(self) -> None:
+    def on_receive_error(self) -> Any:
         self._saw_error = True
 
-    def on_transmit_end(self, frame: Frame) -> None:
+    def on_transmit_end(self, frame: Frame) -> Any:
         if frame.kind == RTS:
             await_frame(self, CTS, _ticks(self, self.cts_timeout or self._plan.timeout))
         elif frame.is_broadcast:
@@ -131,7 +131,7 @@ class Ieee80211Mac(ContentionMac):
         elif frame is self._frame:
             await_frame(self, ACK, _ticks(self, self.ack_timeout or self._plan.timeout))
 
-    def on_receive(self, frame: Frame) -> None:
+    def on_receive(self, frame: Frame) -> Any:
         self._saw_error = False
         if frame.destination != self._transceiver.address:
             if frame.reserved:
@@ -155,7 +155,7 @@ class Ieee80211Mac(ContentionMac):
             held.reserved = _reservation(self, held)
             reply(self, held, self._plan.data)
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         signal = self._transceiver.locked
         if kind == "TIMEOUT" and signal is not None:  # it may be the awaited frame
             self._timeout.schedule("LAST", signal.due)

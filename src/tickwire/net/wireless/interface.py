@@ -11,7 +11,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal, world_of
 from tickwire.components.component import Component
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_ADDED, Param
 from tickwire.components.stage import Stage
 from tickwire.components.tree import check_instance
 from tickwire.components.world import World
@@ -40,17 +40,22 @@ class WirelessInterface(MacInterface):
 
     ssid: str
     PARAMS: ClassVar[dict[str, Param]] = {
-        "ssid": Param("", "", "the name of its access point's network; empty if it is ad hoc"),
+        "ssid": Param(
+            "",
+            "",
+            "the name of its access point's network; empty if it is ad hoc",
+            fixed=ONCE_ADDED,
+        ),
     }
     kind: ClassVar[str] = "wlan"
 
     def __init__(
         self, radio: Any = None, mac: Any = None, queue: Any = None, **parameters: Any
     ) -> None:
-        mac = _instance("mac", mac, Mac) or Ieee80211Mac()
-        radio = _instance("radio", radio, Radio) or ScalarRadio()
+        mac = _instance("mac", mac, Mac, Ieee80211Mac)
+        radio = _instance("radio", radio, Radio, ScalarRadio)
         parameters.setdefault("mtu", mac.default_mtu)
-        super().__init__(_instance("queue", queue, Queue) or DropTailQueue(), **parameters)
+        super().__init__(_instance("queue", queue, Queue, DropTailQueue), **parameters)
         self.radio: Radio = self.add_part("radio", radio)
         self.mac_layer: Mac = self.add_part("mac", mac)
         self.mac_layer.interface, self.mac_layer.radio = self, self.radio
@@ -92,11 +97,6 @@ class WirelessInterface(MacInterface):
         mode, distance = self.mac_layer._data_mode(), math.dist(self._start, other._start)
         chance = self.radio.success_rate(other.radio, distance, mode, self.mtu)
         return _LEAST_COST - math.log(chance) if chance > 0.0 else math.inf
-
-    def change(self, **parameters: Any) -> None:
-        if "ssid" in parameters and self._world is not None:
-            raise refusal(self, "ssid", "cannot change once it is part of a simulation")
-        super().change(**parameters)
 
     def _note_unresolved(self, target: Address) -> None:
         if target.interface is not None:
@@ -161,9 +161,10 @@ class WirelessInterface(MacInterface):
             _associate(self)
 
 
-def _instance(name: str, given: Any, kind: type) -> Any:
-    if given is not None:
-        check_instance(given, kind, name)
+def _instance(name: str, given: Any, kind: type, usual: Any) -> Any:
+    if given is None:
+        return usual()
+    check_instance(given, kind, name)
     return given
 
 
@@ -174,6 +175,7 @@ def _install_radio(interface: WirelessInterface) -> None:
         hint = "Use a WirelessHost, or add a Position to the node as its part 'mobility'"
         raise InputError(f"{interface.path} has no position", hint=hint)
     here = transceiver.mobility = located(position)
+    position._transceivers.append(transceiver)
     interface._start = (here.x, here.y, here.z)
     storage = storage_of(node)
     transceiver.account = None if storage is None else storage._account

@@ -43,27 +43,27 @@ class Mac(TimerDriven):
 
     # Hooks
 
-    def on_packet_queued(self) -> None:
+    def on_packet_queued(self) -> Any:
         """Called when there may be something new for `next_frame`."""
         if self._transceiver.sending is None and (frame := take_frame(self)) is not None:
             put_on_air(self, frame, self.radio._mode)
 
-    def on_transmit_end(self, frame: Frame) -> None:
+    def on_transmit_end(self, frame: Frame) -> Any:
         """Called when the radio has sent the last bit of a frame."""
         release_frame(self)
         self.on_packet_queued()
 
-    def on_receive(self, frame: Frame) -> None:
+    def on_receive(self, frame: Frame) -> Any:
         """Called for each intact frame, whoever it is for."""
         deliver_frame(self, frame)
 
-    def on_receive_error(self) -> None:
+    def on_receive_error(self) -> Any:
         """Called at the end of a frame that the radio could not decode."""
 
-    def on_busy(self) -> None:
+    def on_busy(self) -> Any:
         """Called when the radio starts to send, or to sense a signal."""
 
-    def on_idle(self) -> None:
+    def on_idle(self) -> Any:
         """Called when that is over, after the other hooks of that instant."""
 
     # For subclasses
@@ -108,15 +108,10 @@ class Mac(TimerDriven):
         """Return the seconds that a frame of `size` bytes takes."""
         return self._data_mode().airtime(size)
 
-    def change(self, **parameters: Any) -> None:
-        earlier = {name: getattr(self, name) for name in self.parameters()}
-        super().change(**parameters)
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
         if self._stages_passed > Stage.PHYSICAL_LAYER:
-            try:
-                self._configure()
-            except ValueError:
-                super().change(**earlier)
-                raise
+            self._configure()
 
     def _configure(self) -> None:
         """Work out what follows from its own and the radio's parameters."""

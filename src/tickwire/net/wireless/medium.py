@@ -58,9 +58,13 @@ class RadioMedium(Component):
         """Those that are still being sent or still arriving somewhere, oldest first."""
         return list(self._air.transmissions)
 
-    def change(self, **parameters: Any) -> None:
-        _check_path_loss(self, parameters.get("path_loss"))
-        super().change(**parameters)
+    def _check_parameters(self) -> None:
+        loss = self.path_loss
+        if loss is not None and not isinstance(loss, PathLoss):
+            raise refusal(self, "path_loss", f"must be an instance of PathLoss, not {loss!r}")
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
         self._air.configure()
 
     def _join(self, world: World, path: str) -> None:
@@ -77,11 +81,6 @@ class RadioMedium(Component):
             if each.frame is each.sender.mac._frame and not each.sender.mac._is_removed:
                 frames.discard(each.frame)  # the MAC counts it
         return len(frames)
-
-
-def _check_path_loss(medium: RadioMedium, loss: Any) -> None:
-    if loss is not None and not isinstance(loss, PathLoss):
-        raise refusal(medium, "path_loss", f"must be an instance of PathLoss, not {loss!r}")
 
 
 @mypyc_attr(serializable=True)
@@ -141,8 +140,7 @@ class Air:
 
     def configure(self) -> None:
         medium = self.medium
-        _check_path_loss(medium, medium.path_loss)
-        self.path_loss = medium.path_loss or FreeSpacePathLoss()
+        self.path_loss = FreeSpacePathLoss() if medium.path_loss is None else medium.path_loss
         self.noise = watts(medium.background_noise)
         self.faintest = min(self.faintest, watts(medium.min_interference_power))
         self.version += 1
@@ -160,6 +158,11 @@ class Air:
     def enter(self, transceiver: Transceiver) -> None:
         """Let a radio that has a position hear others, from the next transmission on."""
         self._newcomers.append(transceiver)
+
+    def note_new_path(self, transceiver: Transceiver, now: float) -> None:
+        transceiver.still_until = -math.inf
+        if transceiver not in self._newcomers:
+            self._tracker.check_again(transceiver.number, now)
 
     def service_set(self, ssid: str) -> ServiceSet:
         if ssid not in self._service_sets:

@@ -5,9 +5,9 @@ from typing import ClassVar, Final
 
 from mypy_extensions import mypyc_attr
 
-from tickwire.components.model import Model
 from tickwire.components.param import Param
 from tickwire.kernel.random import RandomStream
+from tickwire.simulation.shared_model import SharedModel
 
 _FARTHEST: Final = 1e9  # metres
 _SHADOWING_MARGIN: Final = 3.0  # standard deviations
@@ -23,8 +23,10 @@ def watts(dbm: float) -> float:
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
-class PathLoss(Model):
+class PathLoss(SharedModel):
     """A subclass writes `gain`, which must not grow with distance, and may write `fading`."""
+
+    _held_as: ClassVar[str] = "path_loss"
 
     def gain(self, distance: float, wavelength: float, heights: float) -> float:
         """Return the median share of the power that arrives.

@@ -1,6 +1,6 @@
 """Where a host or an access point is."""
 
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from mypy_extensions import mypyc_attr
 
@@ -8,7 +8,11 @@ from tickwire.components.calls import stream_of, world_of
 from tickwire.components.component import Component
 from tickwire.components.stage import Stage
 from tickwire.components.tree import check_instance
+from tickwire.kernel.errors import InputError
 from tickwire.space.mobility import Mobility
+
+if TYPE_CHECKING:
+    from tickwire.net.wireless.transceiver import Transceiver
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -18,10 +22,29 @@ class Position(Component):
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
     _immune_to: ClassVar[tuple[str, ...]] = ("stop", "crash", "shutdown")
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, **parameters: Any) -> None:
         check_instance(model, Mobility, "mobility")
-        super().__init__()
-        self.model: Mobility = model
+        super().__init__(**parameters)
+        self._model: Mobility = model
+        self._transceivers: list[Transceiver] = []
+
+    @property
+    def model(self) -> Any:
+        return self._model
+
+    @model.setter
+    def model(self, model: Any) -> None:
+        check_instance(model, Mobility, "mobility")
+        if self._model._follower is self:
+            hint = "Change the parameters of the model that it has"
+            raise InputError(f"{self.path} follows a model already", hint=hint)
+        self._model = model
+
+    def change(self, **parameters: Any) -> None:
+        """Set its own parameters, or those of its model."""
+        own = {name: parameters.pop(name) for name in self.parameters() if name in parameters}
+        self._model.change(**parameters)
+        super().change(**own)
 
     @property
     def x(self) -> float:
@@ -39,13 +62,18 @@ class Position(Component):
         if stage == Stage.LOCAL:
             located(self)
 
+    def _replan(self) -> None:
+        for transceiver in self._transceivers:
+            transceiver.air.note_new_path(transceiver, self.now)
+
 
 def located(position: Position) -> Mobility:
     """Return the model, brought up to the present."""
-    scheduler, model = world_of(position).scheduler, position.model
+    scheduler, model = world_of(position).scheduler, position._model
     now = scheduler.scale.seconds(scheduler.now)
     if model._random is not stream_of(position):
         model.begin(stream_of(position), now, position.path)
+        model._follower = position
     model.advance(now)
     return model
 

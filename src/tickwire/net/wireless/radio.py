@@ -6,7 +6,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal
 from tickwire.components.component import Component
-from tickwire.components.param import Param
+from tickwire.components.param import ONCE_ADDED, Param
 from tickwire.components.stage import Stage
 from tickwire.net.energy.consumer import RadioConsumer
 from tickwire.net.wireless.modes import Mode
@@ -37,7 +37,9 @@ class Radio(Component):
         ),
         "preamble_duration": Param(0, "s", "its preamble, except in 802.11's modes", minimum=0),
         "center_frequency": Param("2.412GHz", "Hz", "its channel", minimum=1),
-        "medium": Param(None, "", "a RadioMedium or its name; by default the only one"),
+        "medium": Param(
+            None, "", "a RadioMedium or its name; by default the only one", fixed=ONCE_ADDED
+        ),
         "energy_consumer": Param(None, "", "a RadioConsumer; by default the standard one"),
     }
     start_stage: ClassVar[int] = Stage.PHYSICAL_LAYER
@@ -46,7 +48,6 @@ class Radio(Component):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        _check_consumer(self, self.energy_consumer)
         self._transceiver: Transceiver = Transceiver(self)
         self._mode: Mode
         self._is_tuned: bool = False
@@ -59,7 +60,7 @@ class Radio(Component):
         """Return the power of one frame at a receiver, or 0 if it does not arrive."""
         raise NotImplementedError
 
-    def decodes(self, power: float, interference: float, mode: Mode, size: i64) -> bool:
+    def decodes(self, power: float, interference: float, mode: Mode, size: i64) -> Any:
         """Decide on a frame, given the most that all other signals added up to during it."""
         raise NotImplementedError
 
@@ -97,11 +98,14 @@ class Radio(Component):
     def wake_up(self) -> None:
         _set_asleep(self, False)
 
-    def change(self, **parameters: Any) -> None:
-        if "medium" in parameters and self._is_tuned:
-            raise refusal(self, "medium", "cannot change once the radio is on one")
-        _check_consumer(self, parameters.get("energy_consumer"))
-        super().change(**parameters)
+    def _check_parameters(self) -> None:
+        consumer = self.energy_consumer
+        if consumer is not None and not isinstance(consumer, RadioConsumer):
+            problem = f"must be an instance of RadioConsumer, not {consumer!r}"
+            raise refusal(self, "energy_consumer", problem)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
         if self._is_tuned:
             self._tune()
             self._transceiver.mac._configure()
@@ -114,7 +118,8 @@ class Radio(Component):
         self._mode = Mode(bitrate, "BPSK", self.preamble_duration, self.header_length)
         transceiver.frequency = self.center_frequency
         if transceiver.account is not None:
-            transceiver.consumer = self.energy_consumer or RadioConsumer()
+            consumer = self.energy_consumer
+            transceiver.consumer = RadioConsumer() if consumer is None else consumer
         self._is_tuned = True
 
     def _come_up(self) -> None:
@@ -130,9 +135,3 @@ def _set_asleep(radio: Radio, is_asleep: bool) -> None:
     radio._transceiver.is_asleep = is_asleep
     if radio._is_tuned:
         radio._transceiver.switch()
-
-
-def _check_consumer(radio: Radio, consumer: Any) -> None:
-    if consumer is not None and not isinstance(consumer, RadioConsumer):
-        problem = f"must be an instance of RadioConsumer, not {consumer!r}"
-        raise refusal(radio, "energy_consumer", problem)

@@ -49,7 +49,6 @@ class ScalarRadio(Radio):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        _check(self, self.modulation, self.error_model)
         self._errors: ErrorModel | None = None
         self._gain: float = 1.0
         self._threshold: float = 1.0
@@ -70,7 +69,7 @@ class ScalarRadio(Radio):
         power = _median_power(self, receiver, distance) * air.path_loss.fading(stream_of(receiver))
         return power if power >= air.faintest else 0.0
 
-    def decodes(self, power: float, interference: float, mode: Mode, size: i64) -> bool:
+    def decodes(self, power: float, interference: float, mode: Mode, size: i64) -> Any:
         chance = _chance(self, power, interference, mode, size)
         return chance >= 1.0 or (chance > 0.0 and stream_of(self).random() < chance)
 
@@ -86,15 +85,15 @@ class ScalarRadio(Radio):
         needed = max(self._transceiver.sensitivity, self._transceiver.air.noise * self._threshold)
         return _distance_to(self, needed / self._gain, _height(self))
 
-    def change(self, **parameters: Any) -> None:
-        _check(self, parameters.get("modulation", "BPSK"), parameters.get("error_model", True))
-        super().change(**parameters)
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        _check(self, self.modulation, self.error_model)
 
     def _tune(self) -> None:
         super()._tune()
         transceiver, errors = self._transceiver, self.error_model
         self._mode.modulation = self.modulation
-        self._errors = _STANDARD_ERRORS if errors is True else errors or None
+        self._errors = _STANDARD_ERRORS if errors is True else None if errors is False else errors
         self._gain, self._threshold = ratio(self.antenna_gain), ratio(self.snir_threshold)
         self._reach_as_of = -1
         transceiver.sensitivity = watts(self.sensitivity)

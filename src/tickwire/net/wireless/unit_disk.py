@@ -1,6 +1,6 @@
 """A radio that is heard perfectly up to a distance. Left out: noise, fading and capture."""
 
-from typing import ClassVar, Final
+from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -47,7 +47,7 @@ class UnitDiskRadio(Radio):
             return _RECEIVABLE
         return _INTERFERING if distance <= (self.interference_range or 0.0) else _DETECTABLE
 
-    def decodes(self, power: float, interference: float, mode: Mode, size: i64) -> bool:
+    def decodes(self, power: float, interference: float, mode: Mode, size: i64) -> Any:
         return self.ignore_interference or interference < _INTERFERING
 
     def success_rate(self, receiver: Radio, distance: float, mode: Mode, size: i64) -> float:

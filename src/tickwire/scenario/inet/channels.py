@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from tickwire.net.link import Channel
+from tickwire.net.channel import Channel
 from tickwire.scenario.inet.rows import InetType
 from tickwire.scenario.values import Quantity
 

@@ -28,7 +28,7 @@ def _add_battery(storage: Part) -> Any:
 
 
 def _add(part: Part, made: Any = None) -> Any:
-    return part.host.add_part(part.name, made or part.make())
+    return part.host.add_part(part.name, part.make() if made is None else made)
 
 
 def _check_battery(management: Part) -> None:

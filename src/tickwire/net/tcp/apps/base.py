@@ -5,17 +5,26 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import refusal, world_of
-from tickwire.components.param import Param
+from tickwire.components.param import WHILE_RUNNING, Param
 from tickwire.components.self_message import SelfMessage
 from tickwire.components.stage import Stage
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.time import NEVER
-from tickwire.net.app_parameters import draw_in_range
+from tickwire.net.app_parameters import ONCE_FINISHED, check_times, draw_in_range
 from tickwire.net.application import Application
 from tickwire.net.tcp.layer import check_control
 from tickwire.net.tcp.socket import MAX_WRITE, TcpSocket
 from tickwire.net.udp_application import port_param
 
+CALL_PARAMETERS: Final = (
+    "congestion_control",
+    "local_address",
+    "connect_address",
+    "connect_port",
+    "local_port",
+    "time_to_live",
+    "tos",
+)
 _DEFAULT_PORT: Final = 1000
 _MAX_STEPS_AT_ONE_INSTANT: Final = 20_000
 
@@ -47,8 +56,7 @@ class TcpApp(Application):
         "local_address": Param("", "", "which of the host's addresses; any if empty", kind=object),
     }
 
-    def __init__(self, **parameters: Any) -> None:
-        super().__init__(**parameters)
+    def _check_parameters(self) -> None:
         if self.congestion_control is not None:
             check_control(self, self.congestion_control)
 
@@ -70,6 +78,10 @@ class TcpServer(TcpApp):
     PARAMS: ClassVar[dict[str, Param]] = {
         "local_port": port_param(_DEFAULT_PORT, "the port to listen on")
     }
+
+    def _fixed_since(self, name: str) -> str:
+        is_bound = self._is_up and name in ("congestion_control", "local_address", "local_port")
+        return WHILE_RUNNING if is_bound else super()._fixed_since(name)
 
     def _come_up(self) -> None:
         control, address = self.congestion_control, self.local_address
@@ -98,13 +110,41 @@ class TcpClient(TcpApp):
         ),
         "tos": Param(0, "", "IPv4's type-of-service byte", minimum=0, maximum=255),
     }
+    _read_once: ClassVar[tuple[str, ...]] = ("start_time",)  # the others hold from its next call on
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
         self.socket: TcpSocket  # the latest
         self._timer: SelfMessage
+        self._is_waiting: bool = False  # for the time of its first call
+        self._has_called: bool = False  # in this life
+
+    def on_start(self) -> Any:
+        self._is_waiting = True
+        self._schedule_call()
+
+    def _schedule_call(self) -> None:
+        raise NotImplementedError
+
+    def _go_down(self, orderly: bool) -> None:
+        super()._go_down(orderly)
+        self._is_waiting = self._has_called = False
+
+    def _fixed_since(self, name: str) -> str:
+        if self._has_called and name in self._read_once:
+            return "once it has called"
+        return super()._fixed_since(name)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        if self._stages_passed > Stage.APPLICATION_LAYER:
+            self._check_address()
+        if self._is_waiting:
+            self._timer.cancel()
+            self._schedule_call()
 
     def _call(self) -> None:
+        self._is_waiting, self._has_called = False, True
         try:
             self.socket = self.connect(
                 self.connect_address,
@@ -131,7 +171,11 @@ class TcpClient(TcpApp):
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:
             self._timer = SelfMessage(self)
-        elif stage == Stage.APPLICATION_LAYER and self.connect_address != "":
+        elif stage == Stage.APPLICATION_LAYER:
+            self._check_address()
+
+    def _check_address(self) -> None:
+        if self.connect_address != "":
             try:
                 self.host.internet.resolve(self.connect_address, self.host)
             except InputError as error:
@@ -152,8 +196,9 @@ class TimedTcpClient(TcpClient):
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
         self._steps_at_this_instant: i64 = 0
+        self._is_finished: bool = False  # it has nothing more to start
 
-    def on_start(self) -> Any:
+    def _schedule_call(self) -> None:
         is_in_time = (
             self.stop_time is None or self.now <= self.start_time or self.now < self.stop_time
         )
@@ -172,10 +217,31 @@ class TimedTcpClient(TcpClient):
         if due < self._tick_of(self.stop_time):
             self._timer.schedule(kind, due)
         else:
-            self._timer.cancel()
+            self._finish()
+
+    def _finish(self) -> None:
+        self._timer.cancel()
+        self._is_finished = True
+
+    def _come_up(self) -> None:
+        self._is_finished = False
+
+    def _fixed_since(self, name: str) -> str:
+        is_over = self._is_up and self._is_finished and name in ("stop_time", "flow_count")
+        return ONCE_FINISHED if is_over else super()._fixed_since(name)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        super()._set_parameters(values)
+        if self._stages_passed:
+            check_times(self, self.start_time, self.stop_time)
+        if self._has_called and "stop_time" in values:
+            self._move_stop()
+
+    def _move_stop(self) -> None:
+        if self._timer.pending and self._timer.due >= self._tick_of(self.stop_time):
+            self._finish()
 
     def _prepare(self, stage: Stage) -> None:
-        if stage == Stage.LOCAL and self.stop_time is not None and self.stop_time < self.start_time:
-            problem = f"{self.stop_time:g}s is before the start time, {self.start_time:g}s"
-            raise refusal(self, "stop_time", problem, "Stop later, or start earlier")
+        if stage == Stage.LOCAL:
+            check_times(self, self.start_time, self.stop_time)
         super()._prepare(stage)

@@ -35,7 +35,7 @@ class _SessionClient(TimedTcpClient):
         self._sessions: Counter = self.keep_statistic(Counter("sessions"))
         self._response_time: Tally = self.keep_statistic(Tally("response_time", "s"))
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         if kind == "CONNECT":
             self._awaited = 0
             self._sessions.add()

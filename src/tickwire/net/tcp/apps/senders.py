@@ -9,6 +9,7 @@ from tickwire.components.calls import refusal
 from tickwire.components.param import Param
 from tickwire.kernel.distributions import Distribution
 from tickwire.net.tcp.apps.base import (
+    CALL_PARAMETERS,
     TcpClient,
     TimedTcpClient,
     draw_count,
@@ -34,10 +35,12 @@ class TcpBulkApp(TimedTcpClient):
     PARAMS: ClassVar[dict[str, Param]] = {
         "send_bytes": size_param(None, "how much to send; no end if None"),
     }
+    _read_once: ClassVar[tuple[str, ...]] = (*CALL_PARAMETERS, "start_time", "send_bytes")
     _immune_to: ClassVar[tuple[str, ...]] = ("stop",)
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         if kind == "STOP":
+            self._finish()
             self.socket.connection.sender.drop_unsent()
             self.socket.close()
             return
@@ -47,6 +50,10 @@ class TcpBulkApp(TimedTcpClient):
         else:
             self.socket.write(None, self.send_bytes, False)
             self.socket.close()
+        self._move_stop()
+
+    def _move_stop(self) -> None:
+        self._timer.cancel()
         if self.stop_time is not None:
             self._timer.schedule("STOP", self._tick_of(self.stop_time))
 
@@ -68,7 +75,7 @@ class TcpFlowApp(TimedTcpClient):
         super().__init__(**parameters)
         self._flows: i64 = 0
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         if self.flow_count is None or self._flows < self.flow_count:
             self._flows += 1
             self._call()
@@ -77,6 +84,8 @@ class TcpFlowApp(TimedTcpClient):
             is_last = self._flows == self.flow_count  # or else the timer tells
             self.socket.flow_share.note_intent(FINISHED if is_last else UNKNOWN)
             self._later("CONNECT", "flow_interval")
+        else:
+            self._finish()
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -102,25 +111,38 @@ class TcpSessionApp(TcpClient):
             "bytecount", "", "'bytestream' sends real bytes; 'bytecount' and 'object' count them"
         ),
     }
+    _read_once: ClassVar[tuple[str, ...]] = (
+        *CALL_PARAMETERS,
+        "t_open",
+        "t_send",
+        "send_bytes",
+        "send_script",
+        "t_close",
+        "data_transfer_mode",
+    )
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._writes: list[tuple[float, int]] = self._read_script()
+        self._writes: list[tuple[float, int]] = []
         self._done: i64 = 0
         self._offset: int = 0
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        writes = self._read_script()
         if self.data_transfer_mode not in _MODES:
             problem = f"must be one of {', '.join(_MODES)}, not {self.data_transfer_mode!r}"
             raise refusal(self, "data_transfer_mode", problem)
         is_real = self.data_transfer_mode == "bytestream"
-        if is_real and sum([size for _, size in self._writes]) > _MAX_REAL_BYTES:
+        if is_real and sum([size for _, size in writes]) > _MAX_REAL_BYTES:
             problem = "holds real bytes in memory, so it sends 1GiB at most"
             raise refusal(self, "data_transfer_mode", problem, "Use 'bytecount'")
 
-    def on_start(self) -> Any:
+    def _schedule_call(self) -> None:
         if self.now <= self.t_open and self.connect_address != "":
             self._timer.schedule("CONNECT", self._tick_of(self.t_open))
 
-    def on_timer(self, kind: str) -> None:
+    def on_timer(self, kind: str) -> Any:
         if kind == "CONNECT":
             self._writes, self._done, self._offset = self._read_script(), 0, 0
             self._call()

@@ -59,12 +59,12 @@ class Bbr(CongestionControl):
         self._is_repairing: bool = False
         self._was_idle: bool = False
 
-    def on_open(self, feedback: Feedback) -> None:
+    def on_open(self, feedback: Feedback) -> Any:
         self.min_rtt, self._min_rtt_time = feedback.min_rtt or math.inf, feedback.now
         rtt = feedback.smoothed_rtt or _RTT_UNTIL_KNOWN
         self.pacing_rate = _HIGH_GAIN * 8.0 * self.cwnd / rtt
 
-    def on_ack(self, feedback: Feedback) -> None:
+    def on_ack(self, feedback: Feedback) -> Any:
         if feedback.is_new_round:
             self._round += 1
         is_slowed = feedback.is_app_limited or self._round <= self._slowed_until_round
@@ -82,25 +82,25 @@ class Bbr(CongestionControl):
             self.pacing_rate = rate
         self._set_window(feedback)
 
-    def on_loss(self, feedback: Feedback) -> None:
+    def on_loss(self, feedback: Feedback) -> Any:
         self._save_window()
         self._is_repairing = True
         self.cwnd = float(feedback.in_flight) + max(float(feedback.delivered), self.mss)
         self._conserves_until = feedback.total_delivered + feedback.in_flight
 
-    def on_ecn(self, feedback: Feedback) -> None:
+    def on_ecn(self, feedback: Feedback) -> Any:
         """This version takes no notice of marks."""
 
-    def on_timeout(self, feedback: Feedback) -> None:
+    def on_timeout(self, feedback: Feedback) -> Any:
         self._save_window()
         self._is_repairing, self._conserves_until = True, 0
         self.cwnd = self.mss
 
-    def on_recovered(self, feedback: Feedback) -> None:
+    def on_recovered(self, feedback: Feedback) -> Any:
         self._is_repairing, self._conserves_until = False, 0
         self.cwnd = max(self.cwnd, self._saved_window)
 
-    def on_idle(self, feedback: Feedback) -> None:
+    def on_idle(self, feedback: Feedback) -> Any:
         self._was_idle = True
         if self.mode == _PROBE_BW:
             self.pacing_rate = self.bandwidth

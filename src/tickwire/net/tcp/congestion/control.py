@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.model import Model
+from tickwire.kernel.closed import compiled_fields
 from tickwire.kernel.random import RandomStream
 
 
@@ -15,6 +16,8 @@ class Feedback:
 
     A connection has one, which changes with every ACK: keep its values, not the object.
     """
+
+    __slots__ = compiled_fields()
 
     def __init__(self, random: RandomStream) -> None:
         self.random: RandomStream = random
@@ -60,7 +63,7 @@ class CongestionControl(Model):
         self.initial_window: float = 0.0
         self.pacing_rate: float = 0.0  # in bit/s; 0 sends as soon as the window allows
 
-    def grow(self, feedback: Feedback) -> None:
+    def grow(self, feedback: Feedback) -> Any:
         """Raise `cwnd` for one ACK in congestion avoidance."""
         self.cwnd += self.mss * float(feedback.acked) / self.cwnd
 
@@ -68,10 +71,10 @@ class CongestionControl(Model):
         """Return the slow-start threshold that follows a sign of congestion."""
         return min(self.cwnd, float(feedback.flight_size)) / 2.0
 
-    def on_open(self, feedback: Feedback) -> None:
+    def on_open(self, feedback: Feedback) -> Any:
         """Called after the handshake, when `mss` is known and `cwnd` is the initial window."""
 
-    def on_ack(self, feedback: Feedback) -> None:
+    def on_ack(self, feedback: Feedback) -> Any:
         """Called for each ACK that tells of newly delivered data, also during recovery."""
         if not may_grow(feedback):
             return
@@ -80,24 +83,24 @@ class CongestionControl(Model):
         else:
             self.grow(feedback)
 
-    def on_loss(self, feedback: Feedback) -> None:
+    def on_loss(self, feedback: Feedback) -> Any:
         """Called at a fast retransmit, which begins recovery."""
         self.cwnd = self.ssthresh = max(self.threshold(feedback), 2.0 * self.mss)
 
-    def on_ecn(self, feedback: Feedback) -> None:
+    def on_ecn(self, feedback: Feedback) -> Any:
         """Called at most once a window, when an ACK echoes a congestion mark."""
         self.on_loss(feedback)
 
-    def on_timeout(self, feedback: Feedback) -> None:
+    def on_timeout(self, feedback: Feedback) -> Any:
         """Called when the retransmission timer runs out, but not again for the same segment."""
         if not feedback.in_recovery:  # which has answered this congestion already
             self.ssthresh = max(self.threshold(feedback), 2.0 * self.mss)
         self.cwnd = self.mss
 
-    def on_recovered(self, feedback: Feedback) -> None:
+    def on_recovered(self, feedback: Feedback) -> Any:
         """Called when the recovery from a loss or a timeout is over."""
 
-    def on_idle(self, feedback: Feedback) -> None:
+    def on_idle(self, feedback: Feedback) -> Any:
         """Called when sending resumes after a pause longer than the retransmission timeout."""
         self.cwnd = min(self.cwnd, self.initial_window)
 

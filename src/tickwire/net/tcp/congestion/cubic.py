@@ -74,7 +74,7 @@ class Cubic(NewReno):
         self._last_ack: float = 0.0
         self._hystart: HyStart = HyStart()
 
-    def on_ack(self, feedback: Feedback) -> None:
+    def on_ack(self, feedback: Feedback) -> Any:
         if self._epoch != _NO_EPOCH and not feedback.is_window_limited:
             self._epoch += feedback.now - self._last_ack  # the curve waits for the application
         self._last_ack = feedback.now
@@ -87,7 +87,7 @@ class Cubic(NewReno):
                 return
         super().on_ack(feedback)
 
-    def grow(self, feedback: Feedback) -> None:
+    def grow(self, feedback: Feedback) -> Any:
         cwnd, steepness = self.cwnd, self.c * self.mss
         if self._epoch == _NO_EPOCH:
             self._epoch, self._reno_window = feedback.now, cwnd
@@ -112,10 +112,10 @@ class Cubic(NewReno):
         self._epoch = _NO_EPOCH
         return self.beta * min(cwnd, float(feedback.flight_size))
 
-    def on_timeout(self, feedback: Feedback) -> None:
+    def on_timeout(self, feedback: Feedback) -> Any:
         super().on_timeout(feedback)
         self.w_max, self._epoch = 0.0, _NO_EPOCH
 
-    def on_idle(self, feedback: Feedback) -> None:
+    def on_idle(self, feedback: Feedback) -> Any:
         super().on_idle(feedback)
         self._epoch = _NO_EPOCH

@@ -25,7 +25,7 @@ class Dctcp(NewReno):
         self._delivered: i64 = 0
         self._marked: i64 = 0
 
-    def on_ack(self, feedback: Feedback) -> None:
+    def on_ack(self, feedback: Feedback) -> Any:
         self._delivered += feedback.delivered
         if feedback.ecn_echo:
             self._marked += feedback.delivered
@@ -34,5 +34,5 @@ class Dctcp(NewReno):
             self._delivered = self._marked = 0
         super().on_ack(feedback)
 
-    def on_ecn(self, feedback: Feedback) -> None:
+    def on_ecn(self, feedback: Feedback) -> Any:
         self.cwnd = self.ssthresh = max(self.cwnd * (1.0 - self.alpha / 2.0), 2.0 * self.mss)

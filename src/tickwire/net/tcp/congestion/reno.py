@@ -1,6 +1,6 @@
 """The three classic congestion controls. They differ in what follows a fast retransmit."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from mypy_extensions import mypyc_attr
 
@@ -13,7 +13,7 @@ class Tahoe(CongestionControl):
 
     recovery: ClassVar[str] = "tahoe"
 
-    def on_loss(self, feedback: Feedback) -> None:
+    def on_loss(self, feedback: Feedback) -> Any:
         self.on_timeout(feedback)
 
 
@@ -28,7 +28,7 @@ class Reno(CongestionControl):
 class NewReno(CongestionControl):
     """Halves its window once for all the losses in one window (RFC 6582)."""
 
-    def on_recovered(self, feedback: Feedback) -> None:
+    def on_recovered(self, feedback: Feedback) -> Any:
         # Without SACK little may be left in flight, and a whole window would go out at once.
         if feedback.in_recovery and not feedback.uses_sack:
             self.cwnd = min(self.cwnd, max(float(feedback.in_flight), self.mss) + self.mss)
