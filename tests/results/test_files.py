@@ -64,7 +64,7 @@ def test_a_name_stays_text_in_csv_and_comes_back(oddly_named, tmp_path, name):
 
 def of_a_later_release(folder):
     description = json.loads((folder / "run.json").read_text())
-    (folder / "run.json").write_text(json.dumps(description | {"format_version": 2}))
+    (folder / "run.json").write_text(json.dumps(description | {"format_version": 3}))
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def of_a_later_release(folder):
         (lambda folder: (folder / "run.json").write_text('{"format_version": 1}'), "damaged"),
         (lambda folder: (folder / "flows.parquet").write_text("x"), "flows.parquet.*damaged"),
         (lambda folder: (folder / "drops.parquet").unlink(), "drops.parquet.*missing"),
-        (of_a_later_release, "version 1, not 2"),
+        (of_a_later_release, "versions up to 2, not 3"),
     ],
 )
 def test_damaged_results_are_refused_with_their_file(results, tmp_path, damage, words):

@@ -14,7 +14,8 @@ from tickwire.results.series import SavedSeries
 from tickwire.stats.flow import FlowRow
 from tickwire.stats.ledger import Balance
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE = (1, FORMAT_VERSION)  # version 1 has no warm-up, and no flow's window
 Value = bool | int | float | str | None
 OUTCOME = ("seed", "fingerprint", "time", "event_count", "reason")
 
@@ -54,7 +55,7 @@ def extras_of(results: Results) -> dict[str, Any]:
 
 
 def schemas_of(saved: Mapping[str, Any]) -> dict[str, dict[str, type]]:
-    """Return the columns of a stored run. Release 0.1.0 stored no warm-up, and no flow's window."""
+    """Return the columns of a stored run, which may be of format version 1."""
     if "warmup" in saved:
         return SCHEMAS
     added = FlowRow._field_defaults
@@ -79,15 +80,15 @@ def read_description(file: Path, *needed: str) -> dict[str, Any]:
     try:
         description: dict[str, Any] = json.loads(file.read_text(encoding="utf-8-sig"))
         version = description["format_version"]
-        if version == FORMAT_VERSION and not description.keys() >= set(needed):
+        if version in _READABLE and not description.keys() >= set(needed):
             raise KeyError
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", Place(str(file))) from None
     except ValueError, KeyError, TypeError:
         hint = "Restore it, or run again with another -o"
         raise InputError("it is damaged, or is not tickwire's", Place(str(file)), hint) from None
-    if version != FORMAT_VERSION:
-        problem = f"this release reads format version {FORMAT_VERSION}, not {version}"
+    if version not in _READABLE:
+        problem = f"this release reads format versions up to {FORMAT_VERSION}, not {version}"
         raise InputError(problem, Place(str(file)), "Upgrade tickwire")
     return description
 
