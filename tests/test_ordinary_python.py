@@ -5,6 +5,7 @@ import subprocess
 import sys
 import warnings
 import weakref
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from unittest import mock
 
@@ -125,6 +126,17 @@ def test_a_dataclass_component_is_told_what_it_needs():
 
     with pytest.raises(tw.InputError, match=r"@dataclass\(eq=False\)"):
         tw.Simulation().add("c", Plain())
+
+
+def test_an_abstract_model_and_a_mixin_with_slots_are_refused():
+    class Abstract(tw.Component, ABC):
+        @abstractmethod
+        def work(self): ...
+
+    with pytest.raises(TypeError, match="abstract class Abstract"):
+        Abstract()
+    with pytest.raises(TypeError):
+        type("Mine", (type("Mixin", (), {"__slots__": ("a",)}), tw.Node), {})
 
 
 def test_a_run_leaves_no_hook_in_python():

@@ -109,7 +109,7 @@ def test_a_harvester_gives_its_new_power_at_once():
     ],
 )
 @pytest.mark.parametrize("kind", [tw.UdpBasicApp, tw.PingApp, tw.TcpFlowApp])
-def test_a_source_keeps_to_its_new_times_or_says_that_it_has_finished(kind, at, changed, sent):
+def test_a_source_keeps_to_its_new_times_until_it_has_finished(kind, at, changed, sent):
     net = tw.Network()
     net.link(net.host("a"), net.host("b"), rate="1Gbps")
     net["b"].add(tw.TcpSinkApp())
@@ -120,9 +120,8 @@ def test_a_source_keeps_to_its_new_times_or_says_that_it_has_finished(kind, at, 
     }[kind] | ({} if kind is tw.TcpFlowApp else {"send_interval": 1})
     app = net["a"].add(kind(start_time=1, stop_time=6, **needed))
     net.run(until=at)
-    if at > 5 and kind is not tw.UdpBasicApp:
+    app.change(**changed)
+    assert net.run(until=10.5).flows["sent"].sum() == sent
+    if changed != {"stop_time": None}:
         with pytest.raises(tw.InputError, match="stop_time: cannot change once it has finished"):
-            app.change(**changed)
-    else:
-        app.change(**changed)
-        assert net.run(until=10.5).flows["sent"].sum() == sent
+            app.stop_time = 20

@@ -97,3 +97,10 @@ def test_a_bad_file_is_refused_and_adds_nothing(name, text, message, tmp_path):
 def test_an_impossible_size_is_refused(shape, size):
     with pytest.raises(tw.InputError):
         getattr(tw.Network(), shape)(size, rate="1Gbps")
+
+
+def test_an_edge_attribute_that_looks_like_a_links_parameter_is_pointed_out():
+    graph = nx.Graph([("a", "b", {"latency": 0.01, "colour": "red"})])
+    with pytest.warns(UserWarning, match="'latency' is not read. Links take 'delay'") as caught:
+        tw.Network().add_graph(graph, rate="1Mbps")
+    assert len(caught) == 1

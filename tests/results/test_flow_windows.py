@@ -342,3 +342,23 @@ def test_the_figures_are_what_the_receivers_saw_and_fit_the_bottleneck(seed):
         times, sizes = (series(results, sink, "packet_received", c) for c in ("time", "value"))
         assert warmup <= flow["start"] and all(flow["start"] <= t <= flow["end"] for t in times)
         assert flow["throughput"] == pytest.approx(8 * sum(sizes) / (flow["end"] - flow["start"]))
+
+
+def test_the_shared_window_opens_with_the_last_flows_first_packet():
+    net = tw.Network()
+    net.link(net.host("a"), net.host("b"), rate="1Gbps")
+    for port, times in enumerate(
+        [
+            {"start_time": 0, "send_interval": 0.01},
+            {"start_time": 2, "send_interval": 7},  # known to be a flow only at 9 s
+            {"start_time": 5, "send_interval": 100},  # one packet, which has no rate
+        ],
+        1,
+    ):
+        net["a"].add(
+            tw.UdpBasicApp(dest_addresses="b", dest_port=port, message_length=125, **times)
+        )
+        net["b"].add(tw.UdpSink(local_port=port))
+    net.at(5.995, lambda: net["a.app[0]"].change(message_length=250))
+    rates = net.run(until=10).flows["concurrent_throughput"].to_list()
+    assert rates == [pytest.approx((4 * 1e5 + 4 * 2e5) / 8), pytest.approx(2 * 1000 / 8), None]

@@ -34,7 +34,7 @@ def test_a_new_speed_holds_from_the_instant_of_the_change(make, has_radio):
     places = []
     for time, speed in (0, 2), (10, 0), (20, 5), (30, 5):
         front.run(until=time)
-        model.speed = speed  # before anyone has asked where it is
+        mover.mobility.speed = speed  # before anyone has asked where it is
         places.append((mover.x, mover.y))
     assert [math.dist(*pair) for pair in pairwise(places)] == pytest.approx([20, 0, 50], abs=1e-4)
     assert math.dist(places[0], places[-1]) == pytest.approx(70, abs=1e-4)  # straight on
@@ -74,3 +74,36 @@ def test_a_host_that_sets_off_is_heard_once_it_is_in_range():
     scalars = net.run(until=50).scalars
     heard = scalars.filter(component="b.app[0]", name="packet_received:count")["value"].item()
     assert heard == 200 / 50
+
+
+class Stepping(tw.Mobility):
+    speed = tw.Param(1, "mps")
+
+    def advance(self, time):
+        self.x, self.time = self.x + self.speed * (time - self.time), time
+
+
+class InKilometresAnHour(tw.LegMobility):
+    speed = tw.Param(3.6)
+
+    def next_leg(self):
+        self.head(0, self.speed / 3.6, 1000)
+
+
+@pytest.mark.parametrize("kind", [Stepping, InKilometresAnHour])
+def test_a_users_model_keeps_its_past_and_its_units(kind):
+    net, model = tw.Network(), kind(initial_x=0, initial_y=0)
+    host, usual = net.add("a", tw.WirelessHost(mobility=model)), model.speed
+    for time, factor in (10, 1), (20, 0), (30, 2):
+        net.run(until=time)
+        model.speed = factor * usual
+    net.run(until=40)
+    assert host.x == pytest.approx(10 + 10 + 0 + 20)
+
+
+def test_an_area_with_only_its_far_sides_begins_at_the_origin():
+    lap = tw.RectangleMobility(speed=1, constraint_area_max_x=10, constraint_area_max_y=5)
+    net = tw.Network()
+    host = net.add("a", tw.WirelessHost(mobility=lap))
+    net.run(until=12)
+    assert (host.x, host.y) == (10, 2)

@@ -134,6 +134,13 @@ def test_a_branch_draws_what_the_original_does(ini):
     assert row_of(net.run())[:2] == row_of(twin.run())[:2] != draws(0)
 
 
+def test_a_reset_winds_the_global_generators_back(ini):
+    net = tw.load(ini, seed=5)
+    first = row_of(net.run())
+    net.reset()
+    assert row_of(net.run())[:2] == first[:2] == draws(5)
+
+
 def test_a_branch_that_is_made_within_a_run_goes_on_from_its_draws():
     def measure(sim, results):
         random.random()

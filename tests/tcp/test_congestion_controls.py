@@ -149,7 +149,7 @@ def test_a_users_pacing_rate_spaces_segments_and_feedback_reports_it():
     assert sum(is_new for *_, is_new in samples) == 4
 
 
-@pytest.mark.parametrize("window", [0, -1, math.nan])
+@pytest.mark.parametrize("window", [0, -1])
 def test_a_senseless_window_still_lets_one_segment_out(window):
     class Stuck(tw.CongestionControl):
         def on_ack(self, feedback):

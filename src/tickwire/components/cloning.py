@@ -18,7 +18,7 @@ from tickwire.components.state import blank, fields_of, set_fields
 from tickwire.components.wire import Wire, wire_like
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.event import Event
-from tickwire.kernel.signatures import signature_of
+from tickwire.kernel.signatures import arguments_of, signature_of
 from tickwire.kernel.wait import WaitQueue
 from tickwire.stats.statistics import Statistic
 
@@ -132,23 +132,20 @@ class _Cloning:
 
 def _arguments_of(member: Component) -> dict[str, Any]:
     base = built_in_base(type(member))
-    if not _signature(base)[1]:
+    if not _takes_parameters(base):
         raise InputError(f"{member.path} is a {base.__name__}, which cannot be cloned")
     return _given_to(base, member) | parameters_of(member)
 
 
 def _given_to(cls: type, instance: object) -> dict[str, Any]:
     """Return the fields that a constructor takes by name."""
-    names = _signature(cls)[0]
+    names = arguments_of(cls)
     return {name: getattr(instance, name) for name in names if hasattr(instance, name)}
 
 
 @cache
-def _signature(cls: type) -> tuple[list[str], bool]:
-    """Return the names of a constructor's arguments, and whether it takes parameters too."""
-    arguments = signature_of(cls).parameters.values()
-    names = [each.name for each in arguments if each.kind is not each.VAR_KEYWORD]
-    return names, len(names) < len(arguments)
+def _takes_parameters(cls: type) -> bool:
+    return len(arguments_of(cls)) < len(signature_of(cls).parameters)
 
 
 def _users_statistics(member: Component) -> list[Statistic]:

@@ -345,6 +345,10 @@ class Component(Model):
 
     # What built-in models must do beside the hooks, so that an override cannot skip it.
 
+    def _held_models(self) -> list[Any]:
+        """Return those that are in no parameter or public field."""
+        return []
+
     def _packets_held(self) -> i64:
         return 0
 

@@ -46,6 +46,8 @@ class Model(Subclassable):
 
     def __init__(self, **parameters: Any) -> None:
         cls = type(self)
+        if getattr(cls, "__abstractmethods__", None):  # which Python checks only uncompiled
+            raise TypeError(f"Can't instantiate abstract class {cls.__name__}")
         settings = current_settings_of(cls)
         for name, value in attributes_of(self).items():  # what was assigned before this call
             if name in settings:
@@ -74,18 +76,7 @@ class Model(Subclassable):
 
     def change(self, **parameters: Any) -> None:
         """Set parameters, also in mid-run. All take effect, or else none does and this raises."""
-        label = self._label()
-        values = _accept(declarations_of(type(self)), parameters, label)
-        for name in parameters:
-            when = self._fixed_since(name)
-            if when and not is_same(values.pop(name), getattr(self, name)):
-                raise ParameterError(label, name, f"cannot change {when}")
-        earlier = {name: getattr(self, name) for name in values}
-        try:
-            self._set_parameters(values)
-        except InputError:
-            self._set_parameters(earlier)
-            raise
+        _change(self, parameters)
 
     # For built-in models
 
@@ -107,10 +98,12 @@ class Model(Subclassable):
         return True
 
     def _assign(self, name: str, value: Any) -> None:
-        if hasattr(self, "_is_built"):
-            self.change(**{name: value})
-        else:
+        if not hasattr(self, "_is_built"):
             self.__dict__[name] = value
+        elif overrides_change(self) and overrides.is_under_way(self, "__init__", "change"):
+            _change(self, {name: value})  # the override is not ready for it, or would never end
+        else:
+            self.change(**{name: value})
 
     def _label(self) -> str:
         return type(self).__name__
@@ -118,6 +111,11 @@ class Model(Subclassable):
 
 def declarations_of(model: type) -> dict[str, Param]:
     return _declarations(model).params
+
+
+def overrides_change(model: Model) -> bool:
+    base: Any = Model
+    return type(model).change is not base.change
 
 
 def is_same(first: Any, second: Any) -> bool:
@@ -131,11 +129,31 @@ def check_ready(model: Model) -> None:
         is_dataclass = hasattr(model, "__dataclass_fields__")
         hint = "In a dataclass, call it in __post_init__" if is_dataclass else ""
         raise InputError(f"{type(model).__name__}.__init__ must call super().__init__()", hint=hint)
-    sound = _declarations(type(model)).sound_attributes
+    declared = _declarations(type(model))
     for name in attributes_of(model):
-        if name not in sound:
+        if name in declared.sound_attributes:
+            continue
+        setting = declared.settings.get(name)
+        if setting is not None and setting.home is not None:  # set while a new default hid it
+            model._assign(name, model.__dict__.pop(name))
+        else:
             overrides.check_attribute(model, name)
-            sound.add(name)
+            declared.sound_attributes.add(name)
+
+
+def _change(model: Model, parameters: dict[str, Any]) -> None:
+    label = model._label()
+    values = _accept(declarations_of(type(model)), parameters, label)
+    for name in parameters:
+        when = model._fixed_since(name)
+        if when and not is_same(values.pop(name), getattr(model, name)):
+            raise ParameterError(label, name, f"cannot change {when}")
+    earlier = {name: getattr(model, name) for name in values}
+    try:
+        model._set_parameters(values)
+    except InputError:
+        model._set_parameters(earlier)
+        raise
 
 
 def _declarations(model: type) -> _Declarations:

@@ -3,10 +3,12 @@
 # Not compiled: it runs once for each class, and reads Python's bytecode.
 
 import inspect
+import linecache
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import import_module
 from types import CodeType, FunctionType, GetSetDescriptorType, ModuleType
 from typing import Any
 
@@ -15,11 +17,11 @@ from tickwire.components.param import Param
 from tickwire.components.setting import Setting, name_taken, settings_of
 from tickwire.components.state import blank
 from tickwire.kernel.errors import InputError, generator_refused
-from tickwire.kernel.extensible import built_in_classes, is_built_in
+from tickwire.kernel.extensible import is_built_in
 
-_LOOKS_LIKE_A_HOOK = re.compile(r"on[_A-Z]|handle_?[mM]essage$")
+# Ours, and two of OMNeT++'s and JBotSim's.
+_LOOKS_LIKE_A_HOOK = re.compile(r"on[_A-Z]|(?i:handle_?message|is_?heard_?by)$")
 _NEAR = 0.82  # how alike two names are, if one is a slip for the other
-_LOOKS = ("color", "label", "icon_size")  # the viewer reads them of any component
 _READ_BY_TEXT = {"getattr", "hasattr", "vars", "__dict__", "attrgetter", "methodcaller"}
 # Natural names for a field. Only the class's own code calls these methods.
 _MAY_BE_HIDDEN = {"distance", "lock", "move", "port", "record", "sleep", "wait"}
@@ -29,6 +31,8 @@ def check_taken_names(cls: Any) -> None:
     """Refuse a field or a class attribute whose name means something to a built-in base."""
     fields = built_in_fields(cls)
     for base in _own_classes(cls):
+        if vars(base).get("__slots__") and not hasattr(base, "_assign"):  # compiled, it cannot be
+            raise TypeError(f"{base.__name__} has __slots__, so it cannot be mixed into a model")
         for name in vars(base).get("__static_attributes__", ()):
             inherited = _built_in_member(cls, name)
             if isinstance(inherited, Setting) or _is_open(cls, name):
@@ -51,7 +55,15 @@ def check_taken_names(cls: Any) -> None:
 def check_overrides(cls: Any) -> None:
     """Refuse a hook or a default that would never be used."""
     for base in _own_classes(cls):
+        for name in vars(base).get("__static_attributes__", ()):
+            meant = None if name.startswith("_") else _parameter_meant(cls, name)
+            if meant is not None and name not in built_in_fields(cls) and not is_used(cls, name):
+                problem = f"{cls.__name__}.{name} is set, but nothing reads it"
+                raise InputError(problem, hint=f"Did you mean {meant!r}?")
         for name, member in vars(base).items():
+            if name in getattr(cls, "_never_calls", ()) and not is_used(cls, name):
+                problem = f"{cls.__name__}.{name} is not a hook of {_built_in_base(cls).__name__}"
+                raise InputError(problem, hint=_hint_at_hook(cls, ""))
             if name.startswith("_") or isinstance(member, Param | Setting | property):
                 continue
             if _built_in_member(cls, name) is None:
@@ -69,50 +81,103 @@ def check_attribute(model: Any, name: str) -> None:
         raise InputError(problem, hint="Override it in a subclass, or choose another name")
     if name.startswith("_") or name in built_in_fields(cls) or name in settings_of(cls):
         return
+    if is_built_in(cls) and (relative := _relative_with(cls, name)):
+        raise InputError(f"{subject} is not a parameter", hint=f"It is one of {relative}")
     is_hook = _LOOKS_LIKE_A_HOOK.match(name) and callable(getattr(model, name))
-    meant = nearest(name, settings_of(cls))
-    owners = _classes_with_parameter(name) if is_built_in(cls) and name not in _LOOKS else []
-    if not (is_hook or meant or owners) or _is_used(cls, name):
-        return
-    if is_hook:
-        raise InputError(f"{subject} is not a hook", hint=_hint_at_hook(cls, name))
-    hint = f"Did you mean {meant!r}?" if meant else f"It is one of {', '.join(owners)}"
-    raise InputError(f"{subject} is not a parameter, and nothing reads it", hint=hint)
+    meant = _parameter_meant(cls, name)
+    if (is_hook or meant) and not is_used(cls, name):
+        if is_hook:
+            raise InputError(f"{subject} is not a hook", hint=_hint_at_hook(cls, name))
+        raise InputError(f"{subject} is not a parameter", hint=f"Did you mean {meant!r}?")
 
 
-def _classes_with_parameter(name: str) -> list[str]:
-    return [cls.__name__ for cls in built_in_classes() if name in vars(cls).get("PARAMS", ())]
+def is_under_way(model: object, *methods: str) -> bool:
+    """Whether one of these methods of a user's class has been called on `model`, and not ended."""
+    members = [vars(base).get(name) for base in _own_classes(type(model)) for name in methods]
+    codes = [code for member in members for code in _code_of(member)]
+    frame: Any = sys._getframe() if codes else None
+    while frame is not None:
+        code = frame.f_code
+        if code in codes and frame.f_locals.get(code.co_varnames[0]) is model:
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _relative_with(cls: Any, parameter: str) -> str:
+    """Return the name of another radio, say, that has a parameter which this radio lacks."""
+    from pkgutil import iter_modules
+
+    package = import_module(cls.__module__.rpartition(".")[0])
+    for module in iter_modules(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
+    is_first_of_kind = cls.__base__.__module__.startswith("tickwire.components.")
+    relatives = [cls if is_first_of_kind else cls.__base__]
+    for each in [] if cls.__module__.startswith("tickwire.components.") else relatives:
+        if parameter in settings_of(each):
+            return str(each.__name__)
+        relatives += filter(is_built_in, each.__subclasses__())
+    return ""
+
+
+def _parameter_meant(cls: Any, name: str) -> str | None:
+    fields = [each for each in sorted(built_in_fields(cls)) if _is_open(cls, each)]
+    meant = nearest(name, [*settings_of(cls), *fields])
+    return None if meant is None or _is_derived(name, meant) else meant
+
+
+def _is_derived(name: str, other: str) -> bool:
+    """A plural, or a name with one more word, is no slip."""
+    return name in (other, other + "s") or f"_{other}_" in f"_{name}_"
 
 
 def _is_open(cls: Any, field: str) -> bool:
     """Whether it is a built-in field that a subclass is meant to assign."""
-    if cls._open_fields is None:
+    if getattr(cls, "_open_fields", None) is None:
         return not field.startswith("_") and field in built_in_fields(cls)
     return field in cls._open_fields
 
 
 def _check_is_no_slip(cls: Any, name: str, member: object) -> None:
-    if not callable(member) or isinstance(member, type):
-        meant = None if name in settings_of(cls) else nearest(name, settings_of(cls))
-        if meant is not None and not _is_used(cls, name):
+    if not (callable(member) or hasattr(member, "__get__")) or isinstance(member, type):
+        meant = _parameter_meant(cls, name)
+        if meant is not None and not is_used(cls, name):
             hint = f"Did you mean {meant!r}?"
             raise InputError(f"{cls.__name__}.{name} is not a parameter", hint=hint)
         return
     meant = nearest(name, _methods_of(cls))
     if meant is not None and any(meant in vars(base) for base in _own_classes(cls)):
         return
-    if (meant or _LOOKS_LIKE_A_HOOK.match(name)) and not _is_used(cls, name):
-        problem = f"{cls.__name__}.{name} is not a hook, and nothing calls it"
-        raise InputError(problem, hint=_hint_at_hook(cls, name))
+    is_like_hook = _LOOKS_LIKE_A_HOOK.match(name) is not None
+    if meant is None or (_is_derived(name, meant) and not is_like_hook):
+        is_simpy = name == "run" and inspect.isgeneratorfunction(member)
+        if is_simpy and name not in _names_in(_code_of(cls)):
+            raise InputError(
+                f"{cls.__name__}.run is a generator", hint="Make it `async def on_start`"
+            )
+        if not is_like_hook or "getattr" in _names_in(_code_of(cls)) or _is_decorated(member):
+            return
+    if not is_used(cls, name):
+        hint = _hint_at_hook(cls, name)
+        raise InputError(
+            f"{cls.__name__}.{name} is not a hook, and nothing calls it",
+            hint=f"{hint}. If it is a helper, start its name with _",
+        )
+
+
+def _is_decorated(method: Any) -> bool:
+    code = getattr(method, "__code__", None)
+    line = "@" if code is None else linecache.getline(code.co_filename, code.co_firstlineno)
+    return line.lstrip().startswith("@") and not inspect.isbuiltin(method)
 
 
 def _hint_at_hook(cls: type, name: str) -> str:
     methods = _methods_of(cls)
     without_on = [each for each in methods if _letters(name) == "on" + _letters(each)]
     meant = without_on[0] if without_on else nearest(name, methods)
-    hooks = [each for each in methods if each.startswith("on_") or each == "process"]
+    hooks = [each for each in methods if each.startswith("on_") or each == "process"] or methods
     listed = f"The hooks of {_built_in_base(cls).__name__} are {', '.join(hooks)}"
-    return f"Name it {meant}" if meant else listed if hooks else ""
+    return f"Name it {meant}" if meant else listed
 
 
 def nearest(name: str, names: Iterable[str]) -> str | None:
@@ -120,7 +185,14 @@ def nearest(name: str, names: Iterable[str]) -> str | None:
 
     by_letters = {_letters(each): each for each in names}
     found = get_close_matches(_letters(name), by_letters, 1, _NEAR)
-    return by_letters[found[0]] if found else None
+    swapped = [each for each in by_letters if _is_swapped(_letters(name), each)]
+    return next((by_letters[each] for each in found + swapped), None)
+
+
+def _is_swapped(first: str, second: str) -> bool:
+    """Whether two neighbouring letters have changed places."""
+    swaps = (first[:i] + first[i + 1] + first[i] + first[i + 2 :] for i in range(len(first) - 1))
+    return len(first) > 3 and second in swaps
 
 
 def _letters(name: str) -> str:
@@ -177,7 +249,7 @@ def _hides_method(cls: type, name: str) -> bool:
     return name not in _MAY_BE_HIDDEN or name in _names_in(_code_of(cls), calls_only=True)
 
 
-def _is_used(cls: type, name: str) -> bool:
+def is_used(cls: type, name: str) -> bool:
     """Whether the user's code reads an attribute of this name, or may put the name together."""
     own = _names_in(_code_of(cls))
     if name in own or ("getattr" in own and any(name.startswith(each) for each in own if each)):

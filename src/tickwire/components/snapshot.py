@@ -10,7 +10,14 @@ from enum import Enum
 from functools import partial
 from io import IOBase
 from logging import Logger
-from types import CoroutineType, FunctionType, GeneratorType, MethodType, ModuleType
+from types import (
+    CoroutineType,
+    FunctionType,
+    GeneratorType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+)
 from typing import Any, Final
 
 from mypy_extensions import i64, mypyc_attr
@@ -186,7 +193,7 @@ def _classify(subject: Any, cls: Any) -> int:
         return _NOTHING
     if isinstance(subject, (GeneratorType, CoroutineType)):
         return _FRAME
-    if isinstance(subject, (tuple, frozenset, MethodType, partial)):
+    if isinstance(subject, (tuple, frozenset, MethodType, MethodWrapperType, partial)):
         return _FIXED
     if isinstance(subject, (list, deque, bytearray)):
         return _SEQUENCE
@@ -218,7 +225,7 @@ def _content_of(subject: Any, kind: i64) -> Any:
         return subject.__getstate__()
     if kind == _ARRAY:
         return copy(subject)
-    if isinstance(subject, MethodType):
+    if isinstance(subject, (MethodType, MethodWrapperType)):
         return [subject.__self__]
     if isinstance(subject, partial):
         return [subject.func, subject.args, subject.keywords]

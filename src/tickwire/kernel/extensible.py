@@ -20,10 +20,6 @@ def is_built_in(cls: type) -> bool:
     return str(cls.__module__).startswith("tickwire.")
 
 
-def built_in_classes() -> list[type]:
-    return list(_AS_DEFINED)
-
-
 def refuse_patches() -> None:
     """Compiled code does not see a change to a built-in class, so that is never allowed."""
     for cls, members in _AS_DEFINED.items():

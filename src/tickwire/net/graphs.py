@@ -4,12 +4,15 @@
 
 import math
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Final
 from unicodedata import normalize
 
+from tickwire.components.overrides import nearest
 from tickwire.graphs.formats import read_graph
 from tickwire.kernel.errors import InputError, Place
 from tickwire.net.channel import Channel
@@ -22,6 +25,10 @@ if TYPE_CHECKING:
 
 _KINDS: Final = {"router": Router, "host": Host, "switch": Switch}
 _TERMS: Final = {*Channel.parameters(), "LinkSpeedRaw"}
+_SYNONYMS: Final = dict.fromkeys(["bandwidth", "bw", "capacity", "datarate", "bitrate"], "rate") | {
+    "latency": "delay",
+    "loss": "packet_error_rate",
+}
 _EARTH_RADIUS: Final = 6_371_000.0  # m
 _SPEED_IN_FIBRE: Final = 2e8  # m/s
 
@@ -76,17 +83,29 @@ def _add(net: Network, graph: Any, defaults: dict[str, Any]) -> dict[str, Device
     return devices
 
 
+@cache
+def _meant_by(attribute: object) -> str | None:
+    name = str(attribute).lower()
+    return _SYNONYMS.get(name) or nearest(name, Channel.parameters())
+
+
 def _two_way_edges(graph: Any, names: dict[Any, str]) -> Iterator[tuple[Any, Any, Any]]:
     """Yield each edge that is no self-loop. Of a directed graph, two opposite arcs are one edge."""
+    slips: dict[str, str] = {}
     unpaired = defaultdict[tuple[Any, Any], list[Any]](list)
     for a, b, data in graph.edges(data=True):
         terms = {name: data[name] for name in data if name in _TERMS}
+        for name in data.keys() - terms.keys():
+            if (meant := _meant_by(name)) and meant not in terms:
+                slips[name] = meant
         if terms in unpaired[b, a]:
             unpaired[b, a].remove(terms)
         elif a != b:
             if graph.is_directed():
                 unpaired[a, b].append(terms)
             yield a, b, terms
+    for name, meant in sorted(slips.items()):
+        warnings.warn(f"the edges' {name!r} is not read. Links take {meant!r}", stacklevel=5)
     for (a, b), arcs in unpaired.items():
         if arcs:
             problem = f"the graph is directed: no link like {names[a]} -> {names[b]} leads back"

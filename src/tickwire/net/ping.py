@@ -74,6 +74,7 @@ class PingApp(Application):
         self._source: Address | None = None
         self._identifier: i64 = 0
         self._sequence: i64 = 0
+        self._withheld: tuple[str, int] | None = None  # the timer that the stop time cut off
         self._pings_at_this_instant: i64 = 0
         self._answered: dict[int, int] = {}
 
@@ -154,6 +155,7 @@ class PingApp(Application):
         stop = (
             NEVER if self.stop_time is None else self._timer.scheduler.scale.round(self.stop_time)
         )
+        self._withheld = None if due < stop else (kind, due)
         if due < stop:
             self._timer.schedule(kind, due)
         elif kind == "SEND":
@@ -195,6 +197,7 @@ class PingApp(Application):
         self._identifier = len(ip.pingers) + 1
         ip.pingers[self._identifier] = self
         is_done = self.count is not None and self._sequence >= self.count
+        self._withheld = None
         if not is_done:
             self._sequence = 0
             self._answered.clear()
@@ -210,7 +213,8 @@ class PingApp(Application):
         return super()._is_fixed(when)
 
     def _fixed_since(self, name: str) -> str:
-        is_over = self._is_up and not self._timer.pending
+        is_idle = self._is_up and not self._timer.pending
+        is_over = is_idle and (self._withheld is None or self.now >= (self.stop_time or 0.0))
         return ONCE_FINISHED if is_over and name in _HOW_LONG else super()._fixed_since(name)
 
     def _set_parameters(self, values: dict[str, Any]) -> None:
@@ -219,8 +223,9 @@ class PingApp(Application):
             self._resolve()
         if self._is_up and ("start_time" in values or "stop_time" in values):
             check_times(self, self.start_time, self.stop_time)
+            kind, due = self._withheld or (self._timer.kind, int(self._timer.due))
             self._timer.cancel()
-            if self._timer.kind == "START":
+            if kind == "START":
                 self._schedule_start()
             else:
-                self._schedule("SEND", self._timer.due)
+                self._schedule(kind, max(due, self._timer.scheduler.now))

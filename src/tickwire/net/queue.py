@@ -1,6 +1,7 @@
 """The queue in front of a transmitter."""
 
 from collections.abc import Iterable
+from sys import getrefcount
 from typing import Any, ClassVar, Final
 
 from mypy_extensions import i64, mypyc_attr
@@ -9,6 +10,7 @@ from tickwire.components.calls import blame, world_of
 from tickwire.components.component import Component
 from tickwire.components.param import Param
 from tickwire.components.stage import Stage
+from tickwire.kernel.extensible import is_built_in
 from tickwire.kernel.time import NEVER
 from tickwire.kernel.timer import Timer
 from tickwire.net.fifo import Fifo
@@ -65,6 +67,7 @@ class Queue(Component):
         packet.drop(self, reason)
 
     def _packets_held(self) -> i64:
+        self._backlog.check_none_vanished()
         return self._backlog.length
 
     def _go_down(self, orderly: bool) -> None:
@@ -86,6 +89,8 @@ class Backlog:
         self._waits: Tally = queue.keep_statistic(Tally("queueing_time", "s", False))
         self._marks: PacketCounter | None = None
         self._retry: _Retry | None = None
+        # Of a user's discipline, which may lose a packet or give up another queue's.
+        self._held: dict[Packet, None] | None = None if is_built_in(type(queue)) else {}
 
     def lets_through(self, packet: Packet, now: i64) -> bool:
         """If the queue would hand a packet straight back, only count its wait."""
@@ -101,6 +106,8 @@ class Backlog:
             return
         packet.queued_tick, packet.is_queued = now, True
         self.length += 1
+        if self._held is not None:
+            self._held[packet] = None
         try:
             self._queue.enqueue(packet)
         except Exception as error:
@@ -119,8 +126,22 @@ class Backlog:
             raise RuntimeError(
                 f"{packet!r} has left the queue before. Remove each packet that it gives up"
             )
+        if self._held is not None:
+            if packet not in self._held:
+                raise RuntimeError(f"{packet!r} waits in another queue. Make the list in __init__")
+            del self._held[packet]
         packet.is_queued = False
         self.length -= 1
+
+    def check_none_vanished(self) -> None:
+        if self._held:
+            # What only this dict refers to has as many references as a new key of one.
+            vanished = _references(self._held).count(_references({Exception(): None})[0])
+            if vanished:
+                raise RuntimeError(
+                    f"{self._queue.path} has let go of {vanished} packets without a word. Pass "
+                    "each packet that it does not keep to self.drop()"
+                )
 
     def record_length(self) -> None:
         """Apart from `offer` and `take`, so that a packet that need not wait is never counted."""
@@ -214,6 +235,10 @@ class LimitedQueue(Queue):
 
     def _default_capacity(self) -> i64:
         return DEFAULT_CAPACITY
+
+
+def _references(keys: dict[Any, None]) -> list[int]:
+    return list(map(getrefcount, keys))
 
 
 def has_room(queue: LimitedQueue, fifo: Fifo, packet: Packet) -> bool:

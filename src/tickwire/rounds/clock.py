@@ -170,5 +170,8 @@ class Clock(Component):
     def _come_up(self) -> None:
         self._set_timer()
 
+    def _held_models(self) -> list[Any]:
+        return [self.post.engine]
+
     def _packets_held(self) -> i64:
         return self.post.in_flight

@@ -7,7 +7,9 @@ from mypy_extensions import i64, mypyc_attr
 
 from tickwire.components.calls import family_of
 from tickwire.components.component import Component
+from tickwire.components.model import overrides_change
 from tickwire.components.param import Param
+from tickwire.components.setting import settings_of
 from tickwire.components.stage import Stage
 from tickwire.components.state import set_fields
 from tickwire.kernel.errors import InputError, ParameterError
@@ -295,6 +297,13 @@ class Node(Component):
         else:
             self._clock.motion.change(self, model)
 
+    def _assign(self, name: str, value: Any) -> None:
+        """Algorithms paint their nodes in every round, and any value will do for that."""
+        if name not in ("color", "label") or self._clock is None or overrides_change(self):
+            super()._assign(name, value)
+        else:
+            settings_of(type(self))[name].store(self, value)
+
     def _set_parameters(self, values: dict[str, Any]) -> None:
         super()._set_parameters(values)
         clock = self._clock
@@ -307,6 +316,9 @@ class Node(Component):
             clock.graph.radio_changed(self)
         if "sensing_range" in values:
             clock.graph.sensing_range_changed(self)
+
+    def _held_models(self) -> list[Any]:
+        return [self._mobility]
 
     def _adopt(self, part: Component) -> None:
         if is_held_back(self):

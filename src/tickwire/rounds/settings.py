@@ -5,6 +5,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+from tickwire.components.overrides import check_overrides
 from tickwire.components.state import set_fields
 from tickwire.kernel import units
 from tickwire.kernel.errors import InputError, ParameterError
@@ -80,6 +81,8 @@ class Settings(SimulationFront):
             problem = f"{rule!r} is neither a LinkRule object nor a function"
             raise ParameterError(self.name, "link_rule", problem)
         rule = rule if rule is None or isinstance(rule, LinkRule) else FunctionRule(rule)
+        if rule is not None:
+            check_overrides(type(rule))
         self._graph.links.start_over(rule, self.width, self.height)
         self.refresh_links()
 

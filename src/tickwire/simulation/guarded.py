@@ -5,6 +5,7 @@
 from functools import cache
 from typing import Any
 
+from tickwire.components.model import Model
 from tickwire.components.overrides import nearest
 from tickwire.kernel.errors import InputError
 from tickwire.kernel.extensible import is_built_in
@@ -16,11 +17,11 @@ class Guarded:
 
     def __setattr__(self, name: str, value: object) -> None:
         if not (name.startswith("_") or hasattr(type(self), name) or name in vars(self)):
-            _check_new(self, name)
+            _check_new(self, name, value)
         super().__setattr__(name, value)
 
 
-def _check_new(subject: Any, name: str) -> None:
+def _check_new(subject: Any, name: str, value: object) -> None:
     cls: Any = type(subject)
     if any(name in vars(base).get("__static_attributes__", ()) for base in cls.__mro__):
         return
@@ -29,7 +30,8 @@ def _check_new(subject: Any, name: str) -> None:
         raise InputError(f"{label} is a setting of its simulation", hint=f"Assign .sim.{name}")
     if name in _keywords(cls) | _keywords(sim.__class__):
         raise InputError(f"{label} cannot change once it is made", hint=f"Pass {name}= then")
-    if meant := nearest(name, _settable(cls)):
+    longer = [each for each in _settable(cls) if name.endswith(each) and isinstance(value, Model)]
+    if meant := nearest(name, _settable(cls)) or max(longer, default=None):
         raise InputError(f"{label} is not a setting", hint=f"Did you mean {meant!r}?")
 
 
@@ -40,4 +42,5 @@ def _settable(cls: type) -> set[str]:
 
 @cache
 def _keywords(cls: type) -> set[str]:
-    return set(signature_of(vars(next(filter(is_built_in, cls.__mro__)))["__init__"]).parameters)
+    base: Any = next(filter(is_built_in, cls.__mro__))
+    return set(signature_of(base.__init__).parameters)

@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakSet
@@ -82,6 +83,7 @@ class Simulation(Guarded):
         self.global_generators: AbstractContextManager[object] = nullcontext()
         """Gives `random` and `numpy.random` this run's state, if tickwire had the model built."""
         self._origin: Origin | None = None
+        self._first_generators: AbstractContextManager[object] = nullcontext()
         self._initial_extent: tuple[int, int] | None = None
         self.places: dict[str, dict[str, Place]] = {}
         """By component and parameter, the line of a scenario that set it."""
@@ -237,6 +239,8 @@ class Simulation(Guarded):
         """
         if output is not None:
             self.stream_series(output)
+        if self.world.stage >= 0:  # else initializing does it
+            check_assignments(self.world)
         self.advance(until, events=events, wall_time=wall_time, progress=progress)
         with self._in_model():
             gather.finish(self.world)
@@ -318,6 +322,7 @@ class Simulation(Guarded):
         self._check_idle()
         if self._origin is not None:
             self._origin.go_back()
+            self.global_generators = self._first_generators
         self._origin = self._initial_extent = None
         self._reason, self.series_store = "not run yet", SeriesStore()
         for component in list(self.world.components.values()):
@@ -336,14 +341,19 @@ class Simulation(Guarded):
         if self.world.stage < Stage.LAST:
             if self.world.stage < 0:
                 check_assignments(self.world)
-                self._origin = origin_of(self.world, self.fronts)
+                self._remember_origin()
             self.world.initialize()
             self._initial_extent = self._extent()
 
     def _begin_run(self) -> None:
         self._initialize()
         if not self.event_count and self._extent() != self._initial_extent:
-            self._origin, self._initial_extent = origin_of(self.world, self.fronts), self._extent()
+            self._remember_origin()
+            self._initial_extent = self._extent()
+
+    def _remember_origin(self) -> None:
+        self._origin = origin_of(self.world, self.fronts)
+        self._first_generators = copy(self.global_generators)
 
     def _extent(self) -> tuple[int, int]:
         return len(self.world.components), self._scheduler.scheduled

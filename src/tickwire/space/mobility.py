@@ -6,9 +6,10 @@ from typing import Any, ClassVar, Final
 from mypy_extensions import mypyc_attr
 
 from tickwire.components.model import Model, check_ready
+from tickwire.components.overrides import is_under_way
 from tickwire.components.param import ONCE_MADE, ONCE_STARTED, Param
 from tickwire.components.state import set_fields
-from tickwire.kernel.distributions import Distribution
+from tickwire.kernel.distributions import Constant, Distribution
 from tickwire.kernel.errors import InputError, ParameterError
 from tickwire.kernel.random import RandomStream
 from tickwire.space.grid import check_position, distance
@@ -133,14 +134,11 @@ class Mobility(Model):
 
     def anywhere_on(self, axis: str) -> float:
         """Draw a coordinate in the area. With no floor and ceiling, z stays as it is."""
-        low, high = self.walls(axis)
+        low, high = finite_walls(self, axis)
         if math.isfinite(high - low):
             return self.random.uniform(low, high)
         if axis == "z":
             return min(max(self.z, low), high)
-        if 0.0 <= high < math.inf:  # an area with only its far sides given begins at the origin
-            set_fields(self, {f"constraint_area_min_{axis}": 0.0})
-            return self.random.uniform(0.0, high)
         raise ParameterError(
             self._label(),
             f"constraint_area_{'min' if math.isfinite(high) else 'max'}_{axis}",
@@ -173,6 +171,8 @@ class Mobility(Model):
 
     def _change_course(self, values: dict[str, Any], now: float) -> None:
         """Set parameters in mid-path, and go on from where it is at `now`."""
+        if not is_under_way(self, "advance", "place"):
+            self.advance(now)
         set_fields(self, values)
 
 
@@ -191,6 +191,7 @@ class LegMobility(Mobility):
         self._velocity: tuple[float, float, float] = (0.0, 0.0, 0.0)
         self._direction: tuple[float, float, float] | None = None  # of a leg that has a speed
         self._way_left: float | None = None  # to the goal of `go_to`, as of `_leg_start`
+        self._speed_scale: float = 1.0  # of the leg's speed to the parameter, as for km/h
         self._is_choosing_leg: bool = False
         super().__init__(**parameters)
 
@@ -206,7 +207,7 @@ class LegMobility(Mobility):
             )
         self._from, self._velocity = (self.x, self.y, self.z), (vx, vy, vz)
         self._leg_start, self.leg_end = self.time, self.time + duration
-        self._direction = self._way_left = None
+        self._direction, self._way_left, self._speed_scale = None, None, 1.0
 
     def rest(self, duration: float) -> None:
         self.glide(0.0, 0.0, 0.0, duration)
@@ -277,12 +278,19 @@ class LegMobility(Mobility):
         if self._is_choosing_leg or self.leg_end == -math.inf:  # the leg is yet to be chosen
             set_fields(self, values)
             return
-        self.advance(max(now, self.time))
+        if not is_under_way(self, "advance"):
+            self.advance(max(now, self.time))
+        direction, (vx, vy, vz) = self._direction, self._velocity
+        earlier = getattr(self, "speed", None)
+        earlier = earlier.value if isinstance(earlier, Constant) else earlier
         set_fields(self, values)
-        direction = self._direction
         if direction is not None and "speed" in values:
-            speed = values["speed"]
-            speed = self.draw("speed") if isinstance(speed, Distribution) else float(speed)
+            if isinstance(earlier, (int, float)) and earlier != 0:
+                along = vx * direction[0] + vy * direction[1] + vz * direction[2]
+                self._speed_scale = along / float(earlier)
+            given = values["speed"]
+            speed = self.draw("speed") if isinstance(given, Distribution) else float(given)
+            speed *= self._speed_scale
             _split_leg(self)
             if self._way_left is not None:
                 speed = abs(speed)
@@ -290,6 +298,14 @@ class LegMobility(Mobility):
             self._velocity = (direction[0] * speed, direction[1] * speed, direction[2] * speed)
         elif values and self.leg_end == math.inf and self._way_left is None:
             self.leg_end = self.time  # or the change would never be looked at
+
+
+def finite_walls(model: Mobility, axis: str) -> tuple[float, float]:
+    """An area with only its far sides given begins at the origin, if it needs a beginning."""
+    low, high = model.walls(axis)
+    if axis != "z" and low == -math.inf and 0.0 <= high < math.inf:
+        set_fields(model, {f"constraint_area_min_{axis}": 0.0})
+    return model.walls(axis)
 
 
 def refuse_start(model: Mobility, axes: str, hint: str) -> None:

@@ -123,8 +123,9 @@ class GaussMarkovMobility(LegMobility):
         self.head(self._heading, self._speed, self.update_interval)
 
     def _change_course(self, values: dict[str, Any], now: float) -> None:
+        earlier = self.speed
         super()._change_course(values, now)
-        if "speed" in values:
+        if self.speed != earlier:
             self._speed = self.speed
 
     def _drift(self, value: float, mean: float, spread: float) -> float:

@@ -8,11 +8,11 @@ from mypy_extensions import i64, mypyc_attr
 from tickwire.components.param import Param
 from tickwire.kernel.distributions import Distribution
 from tickwire.kernel.errors import ParameterError
-from tickwire.space.mobility import LegMobility, Mobility, refuse_start, start_param
+from tickwire.space.mobility import LegMobility, Mobility, finite_walls, refuse_start, start_param
 
 
 def _span(model: Mobility, axis: str) -> float:
-    low, high = model.walls(axis)
+    low, high = finite_walls(model, axis)
     if not math.isfinite(high - low):
         name = f"constraint_area_{'max' if math.isfinite(low) else 'min'}_{axis}"
         raise ParameterError(model._label(), name, "needs a value, as the area sets the positions")

@@ -40,6 +40,7 @@ class Overlap:
 
     def __init__(self) -> None:
         self.since: i64 = 0
+        self.latest_start: i64 = 0  # of any flow, even one of a single packet
 
 
 @mypyc_attr(serializable=True)
@@ -82,6 +83,8 @@ class Flow:
         self._arrivals: i64 = 0
         self._bytes: i64 = 0
         self._progress: Progress | None = None
+        self._all_progress: list[Progress] = []  # from each start that may open the overlap
+        overlap.latest_start = self.start
         self._last_delay: i64 = 0
         self._delay_sum: float = 0.0
         self._jitter_sum: float = 0.0
@@ -92,7 +95,7 @@ class Flow:
         now = self._scheduler.now
         if not self._is_several and (is_several or self._owed or self._has_outcome()):
             self._is_several = True  # a lone packet has no rate to compare
-            self._overlap.since = max(now, self._warmup)
+            self._overlap.since = max(self._overlap.since, self.start)
         self._owed += amount
         self.intent, self.last_offer = UNKNOWN, now
         self.is_from_task = self._scheduler.task is not None
@@ -121,8 +124,8 @@ class Flow:
                 self._arrivals += 1
                 self._bytes += size
                 progress = self._progress
-                if progress is None or progress.since != self._overlap.since:
-                    progress = self._progress = Progress(self._overlap.since)
+                if progress is None or progress.since != self._overlap.latest_start:
+                    progress = self._begin_progress()
                 progress.add(size, now)
         if sent >= self._warmup:
             delay = now - sent
@@ -158,16 +161,16 @@ class Flow:
 
     def row(self, end: i64, shared_end: i64) -> FlowRow:
         """`end` closes its own window, and `shared_end` the one that all flows share."""
-        scale, since, progress = self._scheduler.scale, self._overlap.since, self._progress
+        scale, since = self._scheduler.scale, self._overlap.since
         delivered, per_second = float(self.delivered), scale.per_second
         throughput: float | None = None
         concurrent: float | None = None
         if self.has_rate(end):
             throughput = 8.0 * float(self._bytes) / scale.seconds(end - self.start)
             if shared_end > since:
-                concurrent = 0.0
-                if progress is not None and progress.since == since:
-                    concurrent = 8.0 * progress.by(shared_end) / scale.seconds(shared_end - since)
+                parts = [each for each in self._all_progress if since <= each.since < shared_end]
+                size = sum([each.by(shared_end) for each in parts])
+                concurrent = 8.0 * size / scale.seconds(shared_end - since)
         return FlowRow(
             self.source,
             self.destination,
@@ -186,6 +189,15 @@ class Flow:
             scale.seconds(end),
             concurrent,
         )
+
+    def _begin_progress(self) -> Progress:
+        """A new flow has started. It opens the overlap anew only if it sends a second packet."""
+        since, parts = self._overlap.since, self._all_progress
+        if parts and parts[0].since < since:
+            parts[:] = [each for each in parts if each.since >= since]
+        progress = self._progress = Progress(self._overlap.latest_start)
+        parts.append(progress)
+        return progress
 
     def _has_outcome(self) -> bool:
         return self.last_delivery >= 0 or self.last_loss >= 0

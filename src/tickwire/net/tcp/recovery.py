@@ -4,10 +4,12 @@ With SACK it follows RFC 6675, and spreads the cut in the window over a round tr
 Without, it follows RFC 5681 and RFC 6582, but keeps their inflation of the window apart from cwnd.
 """
 
+import math
 from typing import TYPE_CHECKING, Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from tickwire.kernel.errors import InputError
 from tickwire.net.tcp.congestion.control import CongestionControl, Feedback
 from tickwire.net.tcp.scoreboard import Scoreboard, Sent
 
@@ -52,6 +54,8 @@ class Recovery:
 
     def allowance(self) -> float:
         """Return how many bytes may be in flight."""
+        if math.isnan(self._control.cwnd):
+            raise InputError(f"{self._control._label()} has set cwnd to nan")
         if self._is_proportional:
             return self._proportional_limit
         return self._control.cwnd + self._inflation

@@ -30,6 +30,8 @@ class _Equipped:
     mobility: Position
     wlan: WirelessInterface
     battery: EnergyStorage | None
+    harvester: Harvester | None
+    _open_fields: ClassVar[tuple[str, ...] | None] = ("battery", "harvester")
 
     def _equip(
         self,
@@ -51,7 +53,7 @@ class _Equipped:
             hint = "Give the model initial_x and initial_y"
             raise InputError("a node has either x and y or a mobility model", hint=hint)
         self.mobility = self.add_part("mobility", Position(mobility))
-        self.battery = battery
+        self.battery, self.harvester = battery, harvester
         for name, part, kind in [
             ("battery", battery, EnergyStorage),
             ("harvester", harvester, Harvester),

@@ -1,8 +1,8 @@
 """Where a host or an access point is."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+# Not compiled: it passes attributes on to its model, and radios ask that directly.
 
-from mypy_extensions import mypyc_attr
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tickwire.components.calls import stream_of, world_of
 from tickwire.components.component import Component
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from tickwire.net.wireless.transceiver import Transceiver
 
 
-@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class Position(Component):
-    """The part "mobility" of a node. It follows a model, also while the node is down."""
+    """The part "mobility" of a node. It follows a model, also while the node is down.
+
+    The model's parameters can be read and changed through it.
+    """
 
     start_stage: ClassVar[int] = Stage.PHYSICAL_ENVIRONMENT
     _immune_to: ClassVar[tuple[str, ...]] = ("stop", "crash", "shutdown")
@@ -40,6 +42,17 @@ class Position(Component):
             raise InputError(f"{self.path} follows a model already", hint=hint)
         self._model = model
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._model.parameters():
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self._model, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and name in self._model.parameters():
+            setattr(self._model, name, value)
+        else:
+            super().__setattr__(name, value)
+
     def change(self, **parameters: Any) -> None:
         """Set its own parameters, or those of its model."""
         own = {name: parameters.pop(name) for name in self.parameters() if name in parameters}
@@ -61,6 +74,9 @@ class Position(Component):
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:
             located(self)
+
+    def _held_models(self) -> list[Any]:
+        return [self._model]
 
     def _replan(self) -> None:
         for transceiver in self._transceivers:

@@ -119,12 +119,15 @@ def draw_series(
     is_rate = name == THROUGHPUT and first.is_derived
     if window is not None and not is_rate:
         raise InputError("a window is for throughput, which is counted in it", hint="Leave it out")
+    # Of batteries, those that run out first matter most.
+    is_charge = any(fitting(first.labels, linear) for linear in LINEAR_SERIES)
     colors, most = iter(COLORS), len(COLORS) // len(runs)
     ends = [_end(choice) for choice in choices.values()]
     width = _window(window, max(ends)) if is_rate else max(ends) / _COLUMNS
     entries: list[tuple[Artist, str]] = []
     for (title, choice), end in zip(choices.items(), ends, strict=True):
-        shown = sorted(choice.labels[:most], key=lambda label: natural(" ".join(label)))
+        ranked = choice.labels[::-1] if is_charge else choice.labels
+        shown = sorted(ranked[:most], key=lambda label: natural(" ".join(label)))
         columns = _in_columns(_rows_of(choice.rows, shown), width, end)
         for label, color in zip(shown, colors, strict=False):
             if is_rate:
@@ -145,7 +148,8 @@ def draw_series(
         ax.set_ylim(bottom=0)
     label_axis(ax.xaxis, "time", "s")
     label_axis(ax.yaxis, name, "bps" if is_rate else first.unit)
-    add_legend(ax, entries, f"the largest {drawn} of {count}" * (drawn < count), True)
+    which = f"the {'lowest' if is_charge else 'largest'} {drawn} of {count}"
+    add_legend(ax, entries, which * (drawn < count), True)
 
 
 def _first_runs(study: StudyResults) -> dict[str, Results]:

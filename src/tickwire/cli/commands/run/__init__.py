@@ -136,6 +136,9 @@ def run(
     with exit_statuses():
         limit = options.time_from(until, "--until")
         varied = dict(split_setting(text, "--vary") for text in vary or [])
+        for text in settings or []:
+            if (name := text.partition("=")[0].strip()) in varied:
+                raise InputError(f"{name} is given to both --set and --vary", hint="Keep one")
         lines = [] if file.suffix == ".py" else iteration_lines(varied, repeats)
         source = open_file(
             file, config, [*(settings or []), *lines], faults=faults, ned_path=ned_path or []

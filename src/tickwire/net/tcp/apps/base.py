@@ -196,6 +196,7 @@ class TimedTcpClient(TcpClient):
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)
         self._steps_at_this_instant: i64 = 0
+        self._withheld: tuple[str, int] | None = None  # the timer that the stop time cut off
         self._is_finished: bool = False  # it has nothing more to start
 
     def _schedule_call(self) -> None:
@@ -214,20 +215,30 @@ class TimedTcpClient(TcpClient):
         )
         if self._steps_at_this_instant > _MAX_STEPS_AT_ONE_INSTANT:
             raise refusal(self, pause, "is 0s, so time would never advance", "Raise it")
+        self._schedule(kind, due)
+
+    def _schedule(self, kind: str, due: i64) -> None:
         if due < self._tick_of(self.stop_time):
+            self._withheld = None
             self._timer.schedule(kind, due)
         else:
-            self._finish()
+            self._withheld = (kind, due)
+            self._timer.cancel()
 
     def _finish(self) -> None:
         self._timer.cancel()
         self._is_finished = True
 
     def _come_up(self) -> None:
-        self._is_finished = False
+        self._is_finished, self._withheld = False, None
 
     def _fixed_since(self, name: str) -> str:
-        is_over = self._is_up and self._is_finished and name in ("stop_time", "flow_count")
+        has_stopped = self._withheld is not None and self.now >= (self.stop_time or 0.0)
+        is_over = (
+            self._is_up
+            and (self._is_finished or has_stopped)
+            and name in ("stop_time", "flow_count")
+        )
         return ONCE_FINISHED if is_over else super()._fixed_since(name)
 
     def _set_parameters(self, values: dict[str, Any]) -> None:
@@ -238,8 +249,10 @@ class TimedTcpClient(TcpClient):
             self._move_stop()
 
     def _move_stop(self) -> None:
-        if self._timer.pending and self._timer.due >= self._tick_of(self.stop_time):
-            self._finish()
+        if self._withheld is not None:
+            self._schedule(self._withheld[0], max(self._withheld[1], self._timer.scheduler.now))
+        elif self._timer.pending:
+            self._schedule(self._timer.kind, self._timer.due)
 
     def _prepare(self, stage: Stage) -> None:
         if stage == Stage.LOCAL:

@@ -35,6 +35,7 @@ class Bbr(CongestionControl):
         "min_rtt_window": Param(10, "s", "how long a least round-trip time holds", minimum=0),
         "probe_rtt_duration": Param(0.2, "s", "how long it drains to measure anew", minimum=0),
     }
+    _never_calls: ClassVar[tuple[str, ...]] = ("grow", "threshold")
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__(**parameters)

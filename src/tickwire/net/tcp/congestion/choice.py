@@ -1,13 +1,16 @@
 """Turns what a user gives as `congestion_control` into one for a connection."""
 
+from functools import partial
 from io import IOBase
-from types import FunctionType
+from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any, Final
 
 from tickwire.components.component import Component
 from tickwire.components.copying import COPY, copy_of
 from tickwire.components.model import check_ready
+from tickwire.components.state import blank, fields_of, set_fields
 from tickwire.kernel.errors import InputError, did_you_mean
+from tickwire.kernel.signatures import arguments_of
 from tickwire.net.tcp.congestion.bbr import Bbr
 from tickwire.net.tcp.congestion.control import CongestionControl
 from tickwire.net.tcp.congestion.cubic import Cubic
@@ -23,6 +26,8 @@ BY_NAME: Final[dict[str, Any]] = {
     "dctcp": Dctcp,
     "bbr": Bbr,
 }
+_METHODS: Final = (MethodType, BuiltinMethodType)
+_OUTSIDE: Final = (Component, Guarded, IOBase, FunctionType, *_METHODS)
 _RECOVERIES: Final = ("tahoe", "reno", "newreno")
 
 
@@ -35,7 +40,7 @@ def make_control(choice: Any) -> CongestionControl:
             raise InputError(f"there is no congestion control {choice!r}", hint=hint)
         made = BY_NAME[choice.lower()]()
     elif isinstance(choice, CongestionControl):
-        made = copy_of(choice, _shared)
+        made = _copied(choice)
     elif callable(choice):
         made = choice()
     if not isinstance(made, CongestionControl):
@@ -48,6 +53,21 @@ def make_control(choice: Any) -> CongestionControl:
     return made
 
 
-def _shared(held: Any) -> Any:
-    """A copy refers to the same components and simulation, and calls the same functions."""
-    return held if isinstance(held, (Component, Guarded, FunctionType, IOBase)) else COPY
+def _copied(pattern: CongestionControl) -> CongestionControl:
+    """Share what it was given, such as a list to log in, and copy the state that it made itself."""
+    cls: Any = type(pattern)
+    fields = fields_of(pattern)
+    shared = {
+        name: fields[name] for name in (*cls.parameters(), *arguments_of(cls)) if name in fields
+    }
+    own = {name: value for name, value in fields.items() if name not in shared}
+    made: CongestionControl = blank(cls)
+    set_fields(made, copy_of(own, partial(_stand_in, pattern, made)) | shared)
+    return made
+
+
+def _stand_in(pattern: CongestionControl, made: CongestionControl, held: Any) -> Any:
+    owner = getattr(held, "__self__", None) if isinstance(held, _METHODS) else held
+    if owner is pattern:
+        return made if held is pattern else COPY
+    return held if isinstance(held, _OUTSIDE) else COPY
