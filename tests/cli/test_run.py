@@ -214,6 +214,8 @@ def test_true_and_false_are_booleans_and_other_words_are_no_flags(tmp_path):
     assert table.select("red", "flags").rows() == [(False, 1), (True, 2)]
     done = tickwire(*arguments, "red=on,off", cwd=tmp_path)
     assert (done.returncode, "red is true or false, not on" in done.stderr) == (2, True)
+    done = tickwire(*arguments, "others=1,2", cwd=tmp_path)
+    assert (done.returncode, "both --set and --vary" in done.stderr) == (2, True)
 
 
 BUSY = """

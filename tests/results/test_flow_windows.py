@@ -362,3 +362,21 @@ def test_the_shared_window_opens_with_the_last_flows_first_packet():
     net.at(5.995, lambda: net["a.app[0]"].change(message_length=250))
     rates = net.run(until=10).flows["concurrent_throughput"].to_list()
     assert rates == [pytest.approx((4 * 1e5 + 4 * 2e5) / 8), pytest.approx(2 * 1000 / 8), None]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_crash_leaves_the_window_open_only_if_a_timer_was_set(seed):
+    dice, net = random.Random(seed), tw.Network()
+    net.link(net.host("a"), net.host("b"), rate="1Gbps")
+    app = net["a"].add(tw.UdpApplication())
+    net["b"].add(tw.UdpSink(local_port=9))
+    for time in 1, 2:
+        net.at(time, app.sendmsg, None, 100, "b", 9)
+    net.run(until=3)
+    timers = [app.after(dice.randint(1, 4), int) for _ in range(3)]
+    for timer in dice.choices(timers, k=4):
+        timer.cancel() if dice.random() < 0.5 else timer.reschedule(dice.randint(1, 4))
+    net.run(until=5)
+    was_set = any(timer.pending for timer in timers)
+    app.crash()
+    assert (net.run(until=10).flows["end"].item() == 10) == was_set

@@ -59,6 +59,14 @@ def test_a_battery_that_comes_late_and_goes_early_is_drawn_only_in_between():
     assert drawn_at(line, 100, 200) == pytest.approx([1, 0.8])
 
 
+def test_of_many_batteries_the_first_to_run_out_are_drawn():
+    net = tw.Network()
+    for joules in range(1, 13):
+        net.add(f"n{joules}", tw.WirelessHost(battery=tw.Battery(nominal_capacity=joules)))
+    lines = net.run(until=10).plot_series(CHARGE).axes[0].lines
+    assert sorted(line.get_ydata()[0] for line in lines) == list(range(1, 9))
+
+
 def test_looking_at_a_battery_adds_nothing_to_its_series():
     net = sensor()
     net.run(until=100)

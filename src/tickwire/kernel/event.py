@@ -32,6 +32,8 @@ class Scope:
         self.is_debugged: bool = False
         self.held: list[Event] | None = None  # while stopped: the events that fell due
         self.task_count: i64 = 0
+        self.last_due: i64 = -1  # no timer of this life is due later
+        self.is_last_due_set: bool = False  # if False, that timer may have been withdrawn
         self._resources: dict[Resource, None] | None = None
 
     def name(self, path: str) -> None:
@@ -54,7 +56,7 @@ class Scope:
     def close(self) -> None:
         self.is_open = False
         self.life += 1
-        self.held = None
+        self.held, self.last_due = None, -1
         resources, self._resources = self._resources, None
         if resources is not None:
             for resource in resources:

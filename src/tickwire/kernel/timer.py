@@ -38,8 +38,19 @@ class Timer(Event):
         self.set_at(self.scheduler.after(ticks, self.scheduler.now))
 
     def set_at(self, due: i64) -> None:
-        if self.scope.is_open:
+        scope = self.scope
+        if scope.is_open:
+            if due >= scope.last_due:
+                scope.last_due, scope.is_last_due_set = due, True
+            elif self.due == scope.last_due:
+                scope.is_last_due_set = False
             self.scheduler.schedule(self, due, self.priority)
+
+    def cancel(self) -> None:
+        """Keep it from firing. Harmless if it is not pending."""
+        if self.due == self.scope.last_due:
+            self.scope.is_last_due_set = False
+        super().cancel()
 
 
 @mypyc_attr(serializable=True, free_list_len=1)

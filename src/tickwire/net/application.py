@@ -113,10 +113,14 @@ class Application(TimerDriven):
         return world_of(self).ledger.flows_from.get(self._scope.path, [])
 
     def _has_timer(self) -> bool:
-        """Whether it may yet act unprompted. An override can spare the search of all events."""
-        events = world_of(self).scheduler.heap.pending()
-        return bool(self._scope.held) or any(
-            event.scope is self._scope and not event.packets() for event in events
+        """Whether it may yet act unprompted. Seldom does that take a search of all events."""
+        scope, scheduler = self._scope, world_of(self).scheduler
+        if scope.held or (scope.last_due > scheduler.now and scope.is_last_due_set):
+            return True
+        if scope.last_due < scheduler.now and not scope.task_count:
+            return False
+        return any(
+            event.scope is scope and not event.packets() for event in scheduler.heap.pending()
         )
 
     def _go_down(self, orderly: bool) -> None:
