@@ -7,7 +7,7 @@ import tickwire as tw
 NAMES = "abc"
 
 
-class Talker(tw.Component):
+class EverySecond:
     def __init__(self):
         super().__init__()
         self.heard = []
@@ -15,6 +15,8 @@ class Talker(tw.Component):
     def on_start(self):
         self.every(1, self.talk)
 
+
+class Talker(EverySecond, tw.Component):
     def talk(self):
         for port in self.ports():
             port.send(self.now)
@@ -23,15 +25,8 @@ class Talker(tw.Component):
         self.heard.append((port.name, round(sent), self.now - sent))
 
 
-class HostTalker(tw.UdpApplication):
+class HostTalker(EverySecond, tw.UdpApplication):
     local_port = 9
-
-    def __init__(self):
-        super().__init__()
-        self.heard = []
-
-    def on_start(self):
-        self.every(1, self.talk)
 
     def talk(self):
         for name in NAMES.replace(self.host.name, ""):

@@ -17,7 +17,7 @@ from tickwire.components.param import Param
 from tickwire.components.setting import Setting, name_taken, settings_of
 from tickwire.components.state import blank
 from tickwire.kernel.errors import InputError, generator_refused
-from tickwire.kernel.extensible import is_built_in
+from tickwire.kernel.extensible import first_built_in, is_built_in
 
 # Ours, and two of OMNeT++'s and JBotSim's.
 _LOOKS_LIKE_A_HOOK = re.compile(r"on[_A-Z]|(?i:handle_?message|is_?heard_?by)$")
@@ -38,7 +38,7 @@ def check_taken_names(cls: Any) -> None:
             if isinstance(inherited, Setting) or _is_open(cls, name):
                 continue
             if name in fields or _is_read_only(cls, name) or _hides_method(cls, name):
-                raise name_taken(cls, name, _built_in_base(cls).__name__)
+                raise name_taken(cls, name, first_built_in(cls).__name__)
         for name, member in vars(base).items():
             inherited = _built_in_member(cls, name)
             if name.startswith("__") or isinstance(inherited, Setting):
@@ -49,7 +49,7 @@ def check_taken_names(cls: Any) -> None:
                 or (_is_property(inherited) and not isinstance(member, property))
                 or ((is_data or isinstance(member, Setting)) and _hides_method(cls, name))
             ):
-                raise name_taken(cls, name, _built_in_base(cls).__name__)
+                raise name_taken(cls, name, first_built_in(cls).__name__)
 
 
 def check_overrides(cls: Any) -> None:
@@ -62,7 +62,7 @@ def check_overrides(cls: Any) -> None:
                 raise InputError(problem, hint=f"Did you mean {meant!r}?")
         for name, member in vars(base).items():
             if name in getattr(cls, "_never_calls", ()) and not is_used(cls, name):
-                problem = f"{cls.__name__}.{name} is not a hook of {_built_in_base(cls).__name__}"
+                problem = f"{cls.__name__}.{name} is not a hook of {first_built_in(cls).__name__}"
                 raise InputError(problem, hint=_hint_at_hook(cls, ""))
             if name.startswith("_") or isinstance(member, Param | Setting | property):
                 continue
@@ -176,7 +176,7 @@ def _hint_at_hook(cls: type, name: str) -> str:
     without_on = [each for each in methods if _letters(name) == "on" + _letters(each)]
     meant = without_on[0] if without_on else nearest(name, methods)
     hooks = [each for each in methods if each.startswith("on_") or each == "process"] or methods
-    listed = f"The hooks of {_built_in_base(cls).__name__} are {', '.join(hooks)}"
+    listed = f"The hooks of {first_built_in(cls).__name__} are {', '.join(hooks)}"
     return f"Name it {meant}" if meant else listed
 
 
@@ -201,10 +201,6 @@ def _letters(name: str) -> str:
 
 def _own_classes(cls: type) -> list[type]:
     return [base for base in cls.__mro__[:-1] if not is_built_in(base)]
-
-
-def _built_in_base(cls: type) -> type:
-    return next(filter(is_built_in, cls.__mro__))
 
 
 def _built_in_member(cls: type, name: str) -> object:
@@ -295,7 +291,9 @@ def _code_of(subject: object) -> list[CodeType]:
 
 def _is_users(module: str, file: str) -> bool:
     package = module.partition(".")[0]
-    return not (package in {"tickwire", *sys.stdlib_module_names} or "site-packages" in file)
+    return not (
+        package == "tickwire" or package in sys.stdlib_module_names or "site-packages" in file
+    )
 
 
 def _names_in(codes: Iterable[CodeType], calls_only: bool = False) -> set[str]:

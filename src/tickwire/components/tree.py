@@ -88,12 +88,12 @@ def hide_ports(part: Component) -> None:
     owner = part._owner
     while owner is not None:
         for key, port in list((owner._ports or {}).items()):
-            if owner._ports is not None and _is_within(port.owner, part):
+            if owner._ports is not None and is_within(port.owner, part):
                 del owner._ports[key]
         owner = owner._owner
 
 
-def _is_within(component: Component | None, top: Component) -> bool:
+def is_within(component: Component | None, top: Component) -> bool:
     while component is not None and component is not top:
         component = component._owner
     return component is top

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tickwire._extension import why_uncompiled
-from tickwire.kernel.extensible import is_built_in
+from tickwire.kernel.extensible import first_built_in, is_built_in
 
 
 def compiled_fields() -> Any:
@@ -21,7 +21,7 @@ def compiled_fields() -> Any:
 
 def refuse_subclass(cls: type) -> None:
     if not is_built_in(cls):
-        base = next(filter(is_built_in, cls.__mro__))
+        base = first_built_in(cls)
         raise TypeError(f"{base.__name__} cannot be subclassed. Hold one in a class of your own")
 
 

@@ -20,6 +20,11 @@ def is_built_in(cls: type) -> bool:
     return str(cls.__module__).startswith("tickwire.")
 
 
+def first_built_in(cls: type) -> type:
+    """Return the class itself if it is built in, or else its nearest base that is."""
+    return next(filter(is_built_in, cls.__mro__))
+
+
 def refuse_patches() -> None:
     """Compiled code does not see a change to a built-in class, so that is never allowed."""
     for cls, members in _AS_DEFINED.items():

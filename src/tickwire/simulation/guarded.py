@@ -8,7 +8,7 @@ from typing import Any
 from tickwire.components.model import Model
 from tickwire.components.overrides import nearest
 from tickwire.kernel.errors import InputError
-from tickwire.kernel.extensible import is_built_in
+from tickwire.kernel.extensible import first_built_in
 from tickwire.kernel.signatures import signature_of
 
 
@@ -42,5 +42,5 @@ def _settable(cls: type) -> set[str]:
 
 @cache
 def _keywords(cls: type) -> set[str]:
-    base: Any = next(filter(is_built_in, cls.__mro__))
+    base: Any = first_built_in(cls)
     return set(signature_of(base.__init__).parameters)

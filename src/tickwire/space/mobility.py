@@ -215,11 +215,10 @@ class LegMobility(Mobility):
     def head(self, heading: float, speed: float, duration: float, elevation: float = 0.0) -> None:
         """Move in a direction, in degrees from the x axis towards the y axis."""
         heading, elevation = math.radians(heading), math.radians(elevation)
-        level = speed * math.cos(elevation)
-        vx, vy = level * math.cos(heading), level * math.sin(heading)
-        self.glide(vx, vy, speed * math.sin(elevation), duration)
-        flat = math.cos(elevation)
-        self._direction = (flat * math.cos(heading), flat * math.sin(heading), math.sin(elevation))
+        flat, up = math.cos(elevation), math.sin(elevation)
+        x, y = math.cos(heading), math.sin(heading)
+        self.glide(speed * flat * x, speed * flat * y, speed * up, duration)
+        self._direction = (flat * x, flat * y, up)
 
     def go_to(self, x: float, y: float, z: float, speed: float) -> None:
         """Move to a place. At a speed of 0 it never gets there."""

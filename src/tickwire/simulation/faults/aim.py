@@ -7,6 +7,7 @@ from typing import Any
 
 from tickwire.components.calls import family_of
 from tickwire.components.component import Component
+from tickwire.components.tree import is_within
 from tickwire.components.world import World
 from tickwire.kernel.errors import InputError
 
@@ -62,7 +63,7 @@ def are_joined(world: World, a: str, b: str, apart_from: Sequence[Any] = ()) -> 
         return True
     left_out = {end for link in apart_from for end in (link.a, link.b)}
     peers = (peer for member in family_of(one) for peer in _peers(member))
-    return any(peer not in left_out and _is_within(peer, other) for peer in peers)
+    return any(peer not in left_out and is_within(peer, other) for peer in peers)
 
 
 def smaller_first(a: Component, b: Component) -> list[Component]:
@@ -76,12 +77,6 @@ def is_crossed(world: World, side: Sequence[str]) -> bool:
     if any(post.can_leave(inside) for post in world.posts):
         return True
     return any(peer not in inside for member in inside for peer in _peers(member))
-
-
-def _is_within(component: Component | None, top: Component) -> bool:
-    while component is not None and component is not top:
-        component = component.owner
-    return component is top
 
 
 def _peers(component: Component) -> Iterator[Component]:

@@ -136,8 +136,8 @@ def run(
     with exit_statuses():
         limit = options.time_from(until, "--until")
         varied = dict(split_setting(text, "--vary") for text in vary or [])
-        for text in settings or []:
-            if (name := text.partition("=")[0].strip()) in varied:
+        for name, _ in map(split_setting, settings or []):
+            if name in varied:
                 raise InputError(f"{name} is given to both --set and --vary", hint="Keep one")
         lines = [] if file.suffix == ".py" else iteration_lines(varied, repeats)
         source = open_file(
